@@ -1,0 +1,55 @@
+"""Orature makes recordings in small and mixed languages usable, on a laptop's CPU."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from orature.corpus.check import CorpusReport, check
+    from orature.corpus.read import read_corpus
+    from orature.corpus.records import Corpus, Segment, Transcript, Utterance, Word
+    from orature.corpus.tiers import TierChoice
+    from orature.demonstration.run import demo
+    from orature.errors import OratureError
+    from orature.progress import Progress
+    from orature.recognizer.align import align
+    from orature.recognizer.batch import Results
+    from orature.recognizer.model import Model
+    from orature.recognizer.train import Training, train
+    from orature.recognizer.transcribe import transcribe
+    from orature.scoring.score import Score, score
+    from orature.text.rules import Rules
+
+# Imported on first use, so that each command pays only for the libraries that it needs.
+_HOMES = {
+    "corpus.check": ("CorpusReport", "check"),
+    "corpus.read": ("read_corpus",),
+    "corpus.records": ("Corpus", "Segment", "Transcript", "Utterance", "Word"),
+    "corpus.tiers": ("TierChoice",),
+    "demonstration.run": ("demo",),
+    "errors": ("OratureError",),
+    "progress": ("Progress",),
+    "recognizer.align": ("align",),
+    "recognizer.batch": ("Results",),
+    "recognizer.model": ("Model",),
+    "recognizer.train": ("Training", "train"),
+    "recognizer.transcribe": ("transcribe",),
+    "scoring.score": ("Score", "score"),
+    "text.rules": ("Rules",),
+}
+
+__all__ = [
+    "Corpus", "CorpusReport", "Model", "OratureError", "Progress", "Results", "Rules", "Score",
+    "Segment", "TierChoice", "Training", "Transcript", "Utterance", "Word",
+    "align", "check", "demo", "read_corpus", "score", "train", "transcribe",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"orature.{module}"), name)
+    raise AttributeError(f"module 'orature' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

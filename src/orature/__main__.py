@@ -1,0 +1,3 @@
+from orature.cli.app import main
+
+main()

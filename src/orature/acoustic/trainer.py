@@ -1,0 +1,160 @@
+"""Train a CTC head: find the alignment first, then learn from words cut out by it."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import torch
+from rapidfuzz.distance import Levenshtein
+
+from orature.acoustic.batches import Row
+from orature.acoustic.examples import CODES_PER_DEVIATION, Example, in_even_parts, in_words
+from orature.acoustic.network import Network
+from orature.acoustic.steps import SHARDS, Stage, run_stage
+from orature.decoding.ctc import BLANK, align_units
+from orature.decoding.search import LogProbs
+from orature.encoder.cache import cache_folder
+from orature.encoder.frames import FRAMES_PER_SECOND
+from orature.errors import OratureError
+from orature.parallel import core_count
+from orature.progress import QUIET, Progress
+
+_HOUR = 3600 * FRAMES_PER_SECOND
+# The loss needs memory in the square of an example's length.
+_LONGEST_UNALIGNED = 75 * FRAMES_PER_SECOND
+# Output that ignores the sound has 70% of its units wrong, or more.
+_WORST_CONVERGED_ERROR = 0.62
+_ATTEMPTS = 3
+_FEWEST_FIRST_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How much speech the head hears in all, counting repeats, and in how many steps."""
+
+    steps: int
+    frames_per_step: int
+
+    @classmethod
+    def for_speech(cls, seconds: float, effort: float = 1.0) -> "Budget":
+        # Small corpora need more passes: 60 over ten minutes, and 21 over four hours.
+        frames = effort * 33 * (seconds / 3600) ** (2 / 3) * _HOUR
+        frames_per_step = int(np.clip(frames / 1000, 24 * FRAMES_PER_SECOND, 96 * FRAMES_PER_SECOND))
+        return cls(max(round(frames / frames_per_step), 50), frames_per_step)
+
+
+class Trainer:
+    """Saves its state in the cache, so that the same call made again goes on where it stopped."""
+
+    def __init__(
+        self,
+        examples: Sequence[Example],
+        dev: Sequence[Example],
+        units: Sequence[str],
+        budget: Budget,
+        *,
+        seed: int = 0,
+        jobs: int | None = None,
+        progress: Progress = QUIET,
+    ) -> None:
+        self._examples, self._dev, self._units, self._budget = examples, dev, units, budget
+        self._seed, self._jobs, self._progress = seed, jobs, progress
+        self._pool = ThreadPoolExecutor(
+            min(SHARDS, core_count(jobs)), initializer=torch.set_flush_denormal, initargs=(True,)
+        )
+        self.checkpoints = self._checkpoint_folder()
+
+    def train(self) -> Network:
+        if self.checkpoints.exists():
+            self._progress.note("Resuming the training that was interrupted.")
+        with self._pool, _threads_per_shard(self._jobs):
+            for attempt in range(_ATTEMPTS):
+                network = self._fresh_network(attempt)
+                if self._find_alignment(network, attempt) and self._learn_words(network, attempt):
+                    return network
+                self._progress.note(f"Attempt {attempt + 1} of {_ATTEMPTS} did not converge.")
+        raise OratureError(
+            "Training did not converge, so no model was saved. Check that the transcripts, the dev "
+            "set's too, match their recordings (tier, times and media link), or add more speech."
+        )
+
+    def _checkpoint_folder(self) -> Path:
+        digest = hashlib.sha256(repr((self._units, self._budget, self._seed)).encode())
+        digest.update(version("orature").encode())
+        for example in self._examples:
+            digest.update(example.codes[::8].tobytes() + example.units.tobytes())
+        return cache_folder() / "training" / digest.hexdigest()[:16]
+
+    def _fresh_network(self, attempt: int) -> Network:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(self._seed * _ATTEMPTS + attempt)
+            network = Network(self._examples[0].codes.shape[1], self._units)
+        return network.to("cuda" if torch.cuda.is_available() else "cpu")
+
+    def _find_alignment(self, network: Network, attempt: int) -> bool:
+        """Learn from whole annotations. Each new attempt takes longer, and holds the blank back more."""
+        parts = [[part] for e in self._examples for part in in_even_parts(e, _LONGEST_UNALIGNED)]
+        frames = min(self._budget.frames_per_step, 64 * FRAMES_PER_SECOND)
+        steps = max(self._budget.steps // 10, _FEWEST_FIRST_STEPS) * 2**attempt
+        stages = [
+            Stage(f"{attempt}-even", steps // 2, frames, (0.5, 0.5), prior_weight=0.6 + attempt / 5),
+            Stage(f"{attempt}-whole", steps // 2, frames, (0.7, 0.3)),
+        ]
+        for index, stage in enumerate(stages):
+            for step in run_stage(network, parts, stage, self._seed, self.checkpoints, self._pool):
+                self._progress.update("Finding the alignment", (index + step / stage.steps) / 2)
+        return self._converged(network)
+
+    def _learn_words(self, network: Network, attempt: int) -> bool:
+        steps, frames = self._budget.steps, self._budget.frames_per_step
+        stages = [
+            Stage(f"{attempt}-early", int(steps * 0.25), frames),
+            Stage(f"{attempt}-late", int(steps * 0.65), frames, (1.0, 0.01)),
+        ]
+        done, total = 0, sum(stage.steps for stage in stages)
+        for stage in stages:
+            words = list(self._pool.map(lambda example: _words(network, example), self._examples))
+            for step in run_stage(network, words, stage, self._seed, self.checkpoints, self._pool):
+                self._progress.update("Training", (done + step) / total)
+            done += stage.steps
+        return self._converged(network)
+
+    def _converged(self, network: Network) -> bool:
+        def errors(example: Example) -> int:
+            best = _log_probs(network, example).argmax(1).tolist()
+            heard = [unit for unit, _ in groupby(best) if unit != BLANK]
+            return Levenshtein.distance(heard, example.units.tolist())
+
+        error = sum(self._pool.map(errors, self._dev)) / sum(len(e.units) for e in self._dev)
+        self._progress.note(f"Dev error with no language model: {error:.1%} of symbols.")
+        return error <= _WORST_CONVERGED_ERROR
+
+
+@contextmanager
+def _threads_per_shard(jobs: int | None) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(max(core_count(jobs) // SHARDS, 1))
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@torch.no_grad()
+def _log_probs(network: Network, example: Example) -> LogProbs:
+    codes = torch.from_numpy(example.codes).to(network.composition.device)
+    parts = [network(part[None] / CODES_PER_DEVIATION)[0] for part in codes.split(_LONGEST_UNALIGNED)]
+    return torch.cat(parts).cpu().numpy()
+
+
+def _words(network: Network, example: Example) -> Row:
+    unit_frames = align_units(_log_probs(network, example), example.units.tolist())
+    if unit_frames is None:
+        return in_even_parts(example, _LONGEST_UNALIGNED)
+    return in_words(example, unit_frames)

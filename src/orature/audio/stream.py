@@ -1,0 +1,140 @@
+"""Decode any audio or video block by block, so that no recording is held whole."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby, pairwise
+from pathlib import Path
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from orature.errors import OratureError
+
+SAMPLE_RATE = 16_000
+BLOCK_SECONDS = 8
+
+Samples = NDArray[np.float32]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[av.AudioStream]:
+    if not path.is_file():
+        raise OratureError(f"{path}: no such recording. Check the name, or the link to it.")
+    if path.stat().st_size == 0:
+        raise OratureError(f"{path}: the file is empty. Copy the recording again.")
+    try:
+        # A playlist under a recording's name must not make FFmpeg go online.
+        options = {"protocol_whitelist": "file"}
+        with av.open(str(path.absolute()), options=options, metadata_errors="ignore") as media:
+            if not media.streams.audio:
+                raise OratureError(f"{path}: the file has no sound track. Give the audio file.")
+            yield media.streams.audio[0]
+    except av.FFmpegError as error:
+        raise OratureError(
+            f"{path}: cannot be decoded as audio ({error.strerror}). "
+            "Check that it plays, or export it again as WAV."
+        ) from error
+
+
+def duration(path: Path) -> float:
+    """A recording's length in seconds, as its header states it."""
+    with _opened(path) as stream:
+        stated = stream.container.duration  # type: ignore[union-attr]
+    if stated:
+        return float(stated / av.time_base)
+    return sum(map(len, read_blocks(path))) / SAMPLE_RATE
+
+
+def read_blocks(path: Path) -> Iterator[Samples]:
+    """A recording as consecutive blocks of 16 kHz mono samples."""
+    empty = True
+    with _opened(path) as stream:
+        for frame in _resampled(_gathered(stream.container.decode(stream))):  # type: ignore[union-attr]
+            empty = False
+            channels = frame.to_ndarray().reshape(frame.samples, -1)
+            yield _mono(np.nan_to_num(channels.astype(np.float32), posinf=0, neginf=0))
+    if empty:
+        raise OratureError(f"{path}: the file holds no sound. Copy the recording again.")
+
+
+def _shape(frame: av.AudioFrame) -> tuple[str, str, int]:
+    return frame.format.name, frame.layout.name, frame.sample_rate
+
+
+def _gathered(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    # Codecs give 20 ms at a time; resampling such small frames costs more than decoding them.
+    for _, run in groupby(frames, _shape):
+        queue = av.AudioFifo()
+        for frame in run:
+            frame.pts = None
+            queue.write(frame)
+            if queue.samples >= BLOCK_SECONDS * frame.sample_rate and (block := queue.read()):
+                yield block
+        if block := queue.read():
+            yield block
+
+
+def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    for _, run in groupby(frames, _shape):
+        resampler = av.AudioResampler(format="flt", rate=SAMPLE_RATE)
+        for frame in run:
+            frame.pts = None
+            yield from resampler.resample(frame)
+        yield from resampler.resample(None)
+
+
+def _mono(channels: Samples) -> Samples:
+    if channels.shape[1] == 1:
+        return channels[:, 0]
+    # A plain mean would cancel channels that were wired in opposite phase.
+    products = channels.T @ channels
+    loudest = int(np.diag(products).argmax())
+    opposed = products[loudest] < -0.5 * np.sqrt(np.diag(products) * products[loudest, loudest])
+    return channels @ (np.where(opposed, -1, 1) / channels.shape[1]).astype(np.float32)
+
+
+def cut_spans(
+    blocks: Iterable[Samples], spans: Sequence[tuple[float, float]]
+) -> Iterator[Iterator[Samples]]:
+    """The blocks of each (start, end) span in turn. Spans are sorted by start and may overlap."""
+    source = iter(blocks)
+    kept: deque[tuple[int, Samples]] = deque()
+    position = 0
+
+    def blocks_within(start: float, end: float, next_start: float) -> Iterator[Samples]:
+        nonlocal position
+        pending = deque(kept)
+        while pending or position < end:
+            if not pending:
+                if (block := next(source, None)) is None:
+                    return
+                kept.append((position, block))
+                pending.append((position, block))
+                position += len(block)
+            at, block = pending.popleft()
+            while kept and kept[0][0] + len(kept[0][1]) <= next_start:
+                kept.popleft()
+            part = block[int(max(start - at, 0)) : int(min(max(end - at, 0), len(block)))]
+            if len(part):
+                yield part
+
+    bounds = np.rint(np.array([*spans, (np.inf, np.inf)]) * SAMPLE_RATE)
+    for (start, end), (next_start, _) in pairwise(bounds):
+        yield blocks_within(start, end, next_start)
+
+
+def at_speed(samples: Samples, speed: float) -> Samples:
+    """The samples played faster or slower, as on a tape: tempo and pitch change together."""
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples[None]), "flt", "mono")
+    frame.sample_rate = round(SAMPLE_RATE * speed)
+    return np.concatenate([part.to_ndarray()[0] for part in _resampled([frame])], dtype=np.float32)
+
+
+def levelled(samples: Samples) -> Samples:
+    """The samples at a standard loudness, so that results do not depend on the recording level."""
+    centred = samples - samples.mean()
+    # A high quantile, since a single click would set the peak.
+    level = np.quantile(np.abs(centred[::3]), 0.995)
+    return np.clip(centred * np.float32(0.4 / max(level, 1e-6)), -2, 2)

@@ -1,0 +1,218 @@
+"""The commands. Each is a thin call to the function of the same name."""
+
+import io
+import json
+import os
+import sys
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import orature
+from orature.cli import options as shared
+from orature.cli.console import ConsoleProgress, finish, say
+from orature.cli.options import tier_choice
+from orature.cli.reports import corpus_lines, rates_line, score_lines
+from orature.errors import OratureError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        say(f"orature {version('orature')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    _version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Make recordings in small and mixed languages usable, on a laptop's CPU."""
+
+
+@app.command()
+def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("orature-demo")) -> None:
+    """Train and transcribe on a small synthetic corpus, in about two minutes."""
+    result = orature.demo(folder, progress=ConsoleProgress())
+    say(f"On a new recording of synthetic speech: {rates_line(result)}.")
+    say(f"Open the file in {folder / 'transcripts'} with ELAN.")
+
+
+@app.command()
+def check(
+    corpus: shared.Corpora,
+    rules: shared.RulesFile = None,
+    as_json: shared.Json = False,
+    tier: shared.Tier = None,
+    tier_type: shared.TierType = None,
+    participant: shared.Participant = None,
+) -> None:
+    """Report a corpus's hours, speakers, symbols and faults, and preview the markup rules."""
+    tiers = tier_choice(tier, tier_type, participant)
+    report = orature.check(corpus, tiers=tiers, rules=orature.Rules.load(rules))
+    say(json.dumps(asdict(report)) if as_json else "\n".join(corpus_lines(report)))
+    finish(report.problems)
+
+
+@app.command("rules")
+def print_rules() -> None:
+    """Print the default markup rules, to save, edit and give to --rules."""
+    say(orature.Rules().source.rstrip())
+
+
+@app.command()
+def train(
+    corpus: shared.Corpora,
+    output: Annotated[Path, Option("--output", "-o", help="The model's folder.")],
+    dev: Annotated[
+        list[Path] | None, Option(help="A corpus to tune on. By default a tenth is held out.")
+    ] = None,
+    text: Annotated[list[Path] | None, Option(help="More text, a sentence on each line.")] = None,
+    lexicon: Annotated[Path | None, Option(help="Words and their phones.")] = None,
+    arpa: Annotated[Path | None, Option(help="A word n-gram model from another program.")] = None,
+    encoder: Annotated[
+        str | None, Option(help="A Whisper or wav2vec 2.0 model, by hub name or folder.")
+    ] = None,
+    effort: Annotated[float, Option(min=0.01, max=100, help="Scales the training time.")] = 1.0,
+    seed: Annotated[int, Option(min=0, max=2**32, help="The same seed gives the same model.")] = 0,
+    rules: shared.RulesFile = None,
+    jobs: shared.Jobs = None,
+    force: shared.Force = False,
+    tier: shared.Tier = None,
+    tier_type: shared.TierType = None,
+    participant: shared.Participant = None,
+) -> None:
+    """Train a recogniser on transcribed speech. Run it again to resume after an interruption."""
+    result = orature.train(
+        corpus,
+        output,
+        dev=dev or None,
+        text=text or (),
+        lexicon=lexicon,
+        arpa=arpa,
+        encoder=encoder,
+        tiers=tier_choice(tier, tier_type, participant),
+        rules=orature.Rules.load(rules),
+        effort=effort,
+        seed=seed,
+        jobs=jobs,
+        force=force,
+        progress=ConsoleProgress(),
+    )
+    say(f"Saved {output}. Dev error: {rates_line(result.dev)}.")
+    finish(result.problems)
+
+
+@app.command()
+def transcribe(
+    model: shared.ModelFolder,
+    audio: Annotated[
+        list[Path], Argument(metavar="AUDIO...", help="Recordings, folders of them, or a corpus.")
+    ],
+    output: shared.Output,
+    file_format: shared.Format = None,
+    jobs: shared.Jobs = None,
+    force: shared.Force = False,
+    tier: shared.Tier = None,
+    tier_type: shared.TierType = None,
+    participant: shared.Participant = None,
+) -> None:
+    """Write the words in recordings, each with its times and a confidence."""
+    results = orature.transcribe(
+        model,
+        audio,
+        output,
+        file_format=file_format,
+        tiers=tier_choice(tier, tier_type, participant),
+        jobs=jobs,
+        force=force,
+        progress=ConsoleProgress(),
+    )
+    _conclude(results, output)
+
+
+@app.command()
+def align(
+    model: shared.ModelFolder,
+    corpus: shared.Corpora,
+    output: shared.Output,
+    file_format: shared.Format = None,
+    rules: shared.RulesFile = None,
+    jobs: shared.Jobs = None,
+    force: shared.Force = False,
+    tier: shared.Tier = None,
+    tier_type: shared.TierType = None,
+    participant: shared.Participant = None,
+) -> None:
+    """Find the time of each word in existing transcripts."""
+    results = orature.align(
+        model,
+        corpus,
+        output,
+        file_format=file_format,
+        tiers=tier_choice(tier, tier_type, participant),
+        rules=orature.Rules.load(rules) if rules else None,
+        jobs=jobs,
+        force=force,
+        progress=ConsoleProgress(),
+    )
+    _conclude(results, output)
+
+
+def _conclude(results: "orature.Results", output: Path) -> None:
+    if results.transcripts:
+        words = sum(len(s.words) for transcript in results.transcripts for s in transcript.segments)
+        say(f"Wrote {output}. Recordings: {len(results.transcripts)}; words: {words}.", error=True)
+    finish(results.problems)
+
+
+@app.command()
+def score(
+    reference: Annotated[Path, Argument(metavar="REFERENCE", help="The true transcripts.")],
+    hypothesis: Annotated[Path, Argument(metavar="HYPOTHESIS", help="The transcripts to judge.")],
+    against: Annotated[
+        Path | None, Option(help="Another hypothesis, for a paired significance test.")
+    ] = None,
+    hypothesis_tier: Annotated[
+        list[str] | None, Option(help="The hypothesis's tiers, if Orature did not write it.")
+    ] = None,
+    rules: shared.RulesFile = None,
+    as_json: shared.Json = False,
+    tier: shared.Tier = None,
+    tier_type: shared.TierType = None,
+    participant: shared.Participant = None,
+) -> None:
+    """Measure word, character and mixed error rates against a reference."""
+    result = orature.score(
+        reference,
+        hypothesis,
+        against=against,
+        tiers=tier_choice(tier, tier_type, participant),
+        hypothesis_tiers=tier_choice(hypothesis_tier),
+        rules=orature.Rules.load(rules),
+    )
+    say(json.dumps(asdict(result)) if as_json else "\n".join(score_lines(result)))
+    finish(result.problems)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        app(prog_name="orature")
+    except OratureError as error:
+        say(f"Error: {error}", error=True)
+        sys.exit(1)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error
+        say(f"Error: {cause}. Check the name, the permissions and the free space.", error=True)
+        sys.exit(1)

@@ -1,0 +1,44 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import orature
+
+if TYPE_CHECKING:
+    from orature.corpus.tiers import TierChoice
+
+_TIERS = "Choosing ELAN and Praat tiers (repeat an option, or use *)"
+
+Corpora = Annotated[
+    list[Path], Argument(metavar="CORPUS...", help="Folders, ELAN or Praat files, or tables.")
+]
+ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder made by `orature train`.")]
+Output = Annotated[
+    Path,
+    Option("--output", "-o", help="A folder, for a file per recording, or one file such as out.tsv."),
+]
+Format = Annotated[
+    str | None, Option("--format", help="eaf (the default), textgrid, tsv, jsonl, srt, vtt or ctm.")
+]
+Tier = Annotated[list[str] | None, Option("--tier", help="By name.", rich_help_panel=_TIERS)]
+TierType = Annotated[
+    list[str] | None, Option("--tier-type", help="By linguistic type.", rich_help_panel=_TIERS)
+]
+Participant = Annotated[
+    list[str] | None, Option("--participant", help="By participant.", rich_help_panel=_TIERS)
+]
+RulesFile = Annotated[
+    Path | None, Option("--rules", help="Rules for markup: a file, or a model that holds them.")
+]
+Jobs = Annotated[int | None, Option("--jobs", min=1, help="Cores to use. All, by default.")]
+Force = Annotated[bool, Option("--force", help="Replace output that already exists.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+def tier_choice(
+    names: list[str] | None, types: list[str] | None = None, participants: list[str] | None = None
+) -> "TierChoice":
+    return orature.TierChoice(*(tuple(patterns or ()) for patterns in (names, types, participants)))

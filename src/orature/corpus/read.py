@@ -1,0 +1,145 @@
+"""Open whatever the user names as a corpus, or as audio."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from orature.corpus import elan, textgrid
+from orature.corpus.media import MediaFinder, absolute, files_under, folded, is_media
+from orature.corpus.records import Corpus, Utterance
+from orature.corpus.table import TABLE_SUFFIXES, read_table
+from orature.corpus.tiers import ANY_TIER, Tier, TierChoice, choose, mark_overlaps
+from orature.errors import OratureError
+from orature.files import PathLike, read_text
+
+Sources = PathLike | Iterable[PathLike]
+
+_TIER_READERS = {".eaf": elan.read_tiers, ".textgrid": textgrid.read_tiers}
+_SIDECAR_SUFFIXES = (".lab", ".txt")
+# In order of preference, for a recording that has a transcript in several forms.
+_TRANSCRIPT_SUFFIXES = (*_TIER_READERS, *_SIDECAR_SUFFIXES)
+
+
+def as_paths(sources: Sources) -> list[Path]:
+    listed = [sources] if isinstance(sources, str | os.PathLike) else sources
+    return list(dict.fromkeys(absolute(Path(source)) for source in listed))
+
+
+def read_corpus(sources: Sources, tiers: TierChoice = ANY_TIER) -> Corpus:
+    """Transcribed utterances from folders, ELAN and Praat files, tables, or audio with a text file.
+
+    A file that cannot be read is listed in `problems`. It is an error if nothing can be read.
+    """
+    finder = MediaFinder()
+    corpus = Corpus()
+    tiered: dict[Path, list[Tier]] = {}
+    paths = as_paths(sources)
+    found = (_transcripts_in(path, finder) if path.is_dir() else [path] for path in paths)
+    for path in dict.fromkeys(file for files in found for file in files):
+        corpus.files.append(path.resolve())
+        try:
+            if reader := _TIER_READERS.get(path.suffix.lower()):
+                tiered[path] = reader(path, finder)
+            else:
+                _extend(corpus, _read_untiered(path, finder))
+        except OratureError as error:
+            corpus.problems.append(str(error))
+    _extend(corpus, Corpus(*choose(tiered, tiers)))
+    if not corpus.utterances and (corpus.problems or not tiered):
+        names = ", ".join(map(str, paths))
+        raise OratureError("\n".join(corpus.problems) or f"{names}: no utterances. Add some.")
+    corpus.utterances = mark_overlaps(list(dict.fromkeys(corpus.utterances)))
+    return corpus
+
+
+def read_audio(sources: Sources, tiers: TierChoice = ANY_TIER) -> Corpus:
+    """What to listen to: recordings, folders of them, or the spans that a corpus lists.
+
+    A whole recording is an utterance with no `end` and no `source`.
+    """
+    finder = MediaFinder()
+    corpus = Corpus()
+    for path in as_paths(sources):
+        corpus.files.append(path.resolve())
+        try:
+            _extend(corpus, _audio_in(path, tiers, finder))
+        except OratureError as error:
+            corpus.problems.append(str(error))
+    corpus.utterances = list(dict.fromkeys(corpus.utterances))
+    return corpus
+
+
+def _audio_in(path: Path, tiers: TierChoice, finder: MediaFinder) -> Corpus:
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        recordings = [Utterance(file) for file in files_under(path) if is_media(file)]
+        if recordings and tiers == ANY_TIER:
+            return Corpus(recordings)
+        if not recordings and not any(map(_could_be_corpus, files_under(path))):
+            raise OratureError(f"{path}: holds no recordings. Check the folder's name.")
+        return read_corpus(path, tiers)
+    if suffix in _TIER_READERS:
+        if tiers != ANY_TIER:
+            return read_corpus(path, tiers)
+        return Corpus([Utterance(_recording_of(path, finder))])
+    if suffix in (*TABLE_SUFFIXES, ".txt"):
+        return read_table(path, finder, need_text=False)
+    return Corpus([Utterance(path)])
+
+
+def _recording_of(path: Path, finder: MediaFinder) -> Path:
+    return elan.recording_of(path, finder) if path.suffix.lower() == ".eaf" else finder.beside(path)
+
+
+def _could_be_corpus(path: Path) -> bool:
+    return path.suffix.lower() in (*_TIER_READERS, *TABLE_SUFFIXES)
+
+
+def _extend(corpus: Corpus, more: Corpus) -> None:
+    corpus.utterances += more.utterances
+    corpus.problems += more.problems
+    corpus.files += more.files
+
+
+def _read_untiered(path: Path, finder: MediaFinder) -> Corpus:
+    if is_media(path):
+        beside = (path.with_suffix(s) for suffix in _SIDECAR_SUFFIXES for s in (suffix, suffix.upper()))
+        if not (sidecar := next(filter(Path.is_file, beside), None)):
+            raise OratureError(f"{path}: has no .txt or .lab beside it. Name its transcript instead.")
+        path = sidecar
+    if not _is_sidecar(path, finder):
+        return read_table(path, finder, need_text=True)
+    text = " ".join(read_text(path).split())
+    return Corpus([Utterance(finder.beside(path), text=text, source=str(path))])
+
+
+def _is_sidecar(path: Path, finder: MediaFinder) -> bool:
+    suffix = path.suffix.lower()
+    return suffix == ".lab" or (suffix == ".txt" and bool(finder.named(path.parent, path.stem)))
+
+
+def _transcripts_in(folder: Path, finder: MediaFinder) -> list[Path]:
+    files = files_under(folder)
+    best: dict[tuple[Path, str], Path] = {}
+    for suffix in _TRANSCRIPT_SUFFIXES:
+        for path in (path for path in files if path.suffix.lower() == suffix):
+            if suffix in _TIER_READERS or _is_sidecar(path, finder):
+                best.setdefault((path.parent, folded(path.stem)), path)
+    if best:
+        return sorted(best.values())
+    tables = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
+    if not tables:
+        raise OratureError(
+            f"{folder}: holds no transcripts. Orature reads .eaf and .TextGrid files, "
+            "tables, and recordings with a .txt or .lab file of the same name."
+        )
+    # Several tables are usually training and test splits, which must not be mixed unasked.
+    if len(tables) > 1 and not all(_is_for_one_recording(table, finder) for table in tables):
+        names = ", ".join(table.name for table in tables[:10])
+        raise OratureError(f"{folder}: holds several tables ({names}). Name the ones to use.")
+    return tables
+
+
+def _is_for_one_recording(table: Path, finder: MediaFinder) -> bool:
+    utterances = read_table(table, finder, need_text=False).utterances
+    return all(table.stem.startswith(utterance.path.stem) for utterance in utterances)

@@ -1,0 +1,90 @@
+"""The plain records that readers give and writers take."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Seconds = float
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """A stretch of a recording and its transcript. With no `end`, it runs to the recording's end."""
+
+    path: Path
+    start: Seconds = 0.0
+    end: Seconds | None = None
+    text: str = ""
+    speaker: str = ""
+    overlapped: bool = False
+    source: str = field(default="", compare=False)
+    """Where it was read, for messages."""
+
+    @property
+    def span(self) -> tuple[Seconds, Seconds]:
+        return self.start, float("inf") if self.end is None else self.end
+
+
+@dataclass
+class Corpus:
+    """Utterances, and a message for each file or row that could not be read."""
+
+    utterances: list[Utterance] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+    """The transcripts and tables that were read, which no result may replace."""
+
+
+@dataclass(frozen=True)
+class Word:
+    """A timed word. `confidence` is the chance that it is right; given words have none."""
+
+    text: str
+    start: Seconds
+    end: Seconds
+    confidence: float | None = None
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A recognised or aligned utterance."""
+
+    start: Seconds
+    end: Seconds
+    text: str
+    words: tuple[Word, ...]
+    speaker: str = ""
+    row: int = field(default=0, compare=False)
+    """Its utterance's place in the input, which a table keeps."""
+
+    @classmethod
+    def of(cls, words: tuple[Word, ...], start: Seconds, end: Seconds) -> "Segment":
+        return cls(round(start, 3), round(end, 3), " ".join(word.text for word in words), words)
+
+    @property
+    def confidence(self) -> float | None:
+        """The expected share of its words that are right."""
+        known = [word.confidence for word in self.words if word.confidence is not None]
+        return sum(known) / len(known) if known else None
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """Everything found in one recording, in order of time."""
+
+    path: Path
+    segments: tuple[Segment, ...]
+    aligned: bool = False
+    """Whether the words were given, and only their times were found."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(segment.text for segment in self.segments if segment.text)
+
+
+def rows_by_recording(utterances: Iterable[Utterance]) -> dict[Path, list[int]]:
+    """The indices of each recording's utterances, in order of time."""
+    rows: dict[Path, list[tuple[tuple[Seconds, Seconds], int]]] = {}
+    for row, utterance in enumerate(utterances):
+        rows.setdefault(utterance.path, []).append((utterance.span, row))
+    return {path: [row for _, row in sorted(timed)] for path, timed in rows.items()}

@@ -1,0 +1,163 @@
+"""Choosing the transcript among the tiers of ELAN and Praat files."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from itertools import accumulate
+from pathlib import Path
+
+import regex
+
+from orature.corpus.media import folded
+from orature.corpus.records import Seconds, Utterance, rows_by_recording
+from orature.errors import OratureError
+
+# Boundaries set by hand often cross by this much, with no speech in common.
+OVERLAP_TOLERANCE: Seconds = 0.2
+
+_NUMBER_OR_ID = regex.compile(r"\P{L}*|\S*(?:[._-]\d+|\d\d)")
+
+
+@dataclass(frozen=True)
+class Tier:
+    name: str
+    utterances: list[Utterance]
+    kind: str = ""
+    participant: str = ""
+    coded: bool = False
+    """Whether its values come from a controlled vocabulary."""
+
+    @property
+    def letters(self) -> str:
+        return regex.sub(r"\P{L}", "", folded("".join(u.text for u in self.utterances)))
+
+
+@dataclass(frozen=True)
+class TierChoice:
+    """Which tiers hold the transcript. Each field lists patterns, where `*` stands for anything."""
+
+    names: Sequence[str] = ()
+    types: Sequence[str] = ()
+    participants: Sequence[str] = ()
+
+    def accepts(self, tier: Tier) -> bool:
+        return (
+            _matches(tier.name, self.names)
+            and _matches(tier.kind, self.types)
+            and _matches(tier.participant, self.participants)
+        )
+
+
+ANY_TIER = TierChoice()
+
+
+def _matches(value: str, patterns: Sequence[str]) -> bool:
+    listed = [patterns] if isinstance(patterns, str) else patterns
+    literal_brackets = (folded(pattern).replace("[", "[[]") for pattern in listed)
+    return not listed or any(fnmatchcase(folded(value), pattern) for pattern in literal_brackets)
+
+
+def _could_be_transcripts(tiers: list[Tier]) -> list[Tier]:
+    """Leaves out codes, numbers, ids, and tiers that only cut another's text into words."""
+    coarsest: dict[tuple[str, str], Tier] = {}
+    for tier in sorted(tiers, key=lambda tier: len(tier.utterances)):
+        if not tier.coded and not all(_NUMBER_OR_ID.fullmatch(u.text) for u in tier.utterances):
+            twin = coarsest.setdefault((tier.letters, ""), tier)
+            if twin is not tier and not _within(tier, twin):
+                coarsest[tier.letters, tier.name] = tier
+    return [tier for tier in tiers if any(tier is kept for kept in coarsest.values())] or tiers
+
+
+def _within(tier: Tier, other: Tier) -> bool:
+    return other.utterances[0].start <= tier.utterances[0].start < other.utterances[0].span[1]
+
+
+def choose(files: dict[Path, list[Tier]], choice: TierChoice) -> tuple[list[Utterance], list[str]]:
+    """The utterances on the chosen tiers, and a message for each file that has none of them."""
+    utterances: list[Utterance] = []
+    problems: list[str] = []
+    assumed: dict[str, Path] = {}
+    filled = {path: [tier for tier in tiers if tier.utterances] for path, tiers in files.items()}
+    for path, tiers in filled.items():
+        candidates = _could_be_transcripts(tiers)
+        pool = files[path] if choice.names or choice.types else candidates
+        chosen = [tier for tier in pool if choice.accepts(tier)]
+        if not choice.names:
+            _refuse_rivals(path, chosen, choice, filled)
+        if not (choice.names or choice.types or choice.participants) and chosen:
+            assumed.setdefault(folded(chosen[0].name), path)
+        if tiers and not chosen and not choice.participants:
+            names = ", ".join(tier.name for tier in tiers)
+            problems.append(f"{path}: has no such tier. Add one of its tiers by --tier: {names}")
+        for tier in chosen:
+            others = [
+                utterance
+                for other in candidates
+                if other.participant not in ("", tier.participant) and tier.participant
+                if other.kind == tier.kind
+                for utterance in other.utterances
+            ]
+            speaker = tier.participant or (tier.name if len(chosen) > 1 else "")
+            utterances += _marked([replace(u, speaker=speaker) for u in tier.utterances], others)
+    if len(assumed) > 1:
+        where = " and ".join(map(str, list(assumed.values())[:2]))
+        raise _ask(f"{where}: the files have different tiers", filled)
+    if any(filled.values()) and not utterances:
+        raise _ask(f"{next(iter(files))}: no tier with text fits the choice", filled)
+    return utterances, problems
+
+
+def _refuse_rivals(
+    path: Path, chosen: list[Tier], choice: TierChoice, files: dict[Path, list[Tier]]
+) -> None:
+    if choice.types:
+        # One type often serves for the transcript and for its translation, on the same spans.
+        keys = [repr([u.span for u in tier.utterances]) for tier in chosen if tier.utterances]
+    else:
+        keys = [tier.participant if choice.participants else "" for tier in chosen]
+    if len(set(keys)) < len(keys):
+        raise _ask(f"{path}: several tiers could be the transcript", files)
+
+
+def _ask(cause: str, files: dict[Path, list[Tier]]) -> OratureError:
+    counts: Counter[str] = Counter()
+    described: dict[str, str] = {}
+    for tier in (tier for tiers in files.values() for tier in tiers):
+        counts[tier.name] += len(tier.utterances)
+        facts = (("type", tier.kind), ("participant", tier.participant))
+        known = "".join(f"{label} {value}, " for label, value in facts if value)
+        described.setdefault(tier.name, f"{known}e.g. “{tier.utterances[0].text[:40]}”")
+    listing = "".join(f"\n  {name}: {counts[name]} annotations, {described[name]}" for name in counts)
+    return OratureError(
+        f"{cause}. Choose with --tier NAME (repeat it, or use *), --tier-type or --participant:"
+        + listing
+    )
+
+
+def _marked(utterances: list[Utterance], others: list[Utterance]) -> list[Utterance]:
+    spans = sorted(other.span for other in others)
+    latest_end = list(accumulate((end for _, end in spans), max))
+
+    def overlapped(start: Seconds, end: Seconds) -> bool:
+        begun = bisect_left(spans, (end - OVERLAP_TOLERANCE,))
+        return begun > 0 and latest_end[begun - 1] > start + OVERLAP_TOLERANCE
+
+    return [replace(u, overlapped=True) if overlapped(*u.span) else u for u in utterances]
+
+
+def mark_overlaps(utterances: list[Utterance]) -> list[Utterance]:
+    """The utterances, with `overlapped` set on those that share time with another of them."""
+    marked = list(utterances)
+    for rows in rows_by_recording(utterances).values():
+        still_open: list[int] = []
+        for row in rows:
+            start, end = utterances[row].span
+            still_open = [r for r in still_open if utterances[r].span[1] > start + OVERLAP_TOLERANCE]
+            if still_open and end > start + OVERLAP_TOLERANCE:
+                for crossing in (*still_open, row):
+                    marked[crossing] = replace(utterances[crossing], overlapped=True)
+                still_open = [max(still_open, key=lambda r: utterances[r].span[1])]
+            still_open.append(row)
+    return marked

@@ -1,0 +1,1 @@
+"""From unit posteriors to words: the graph, the search, rescoring and confidences."""

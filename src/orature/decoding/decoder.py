@@ -1,0 +1,103 @@
+"""From posteriors to timed words: search, rescore, choose, and judge each word."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from orature.decoding.confidence import STARTING_WEIGHTS, word_evidence
+from orature.decoding.ctc import align_units, log_likelihoods, word_bounds
+from orature.decoding.graph import Graph
+from orature.decoding.rescoring import least_risk, softmax
+from orature.decoding.search import LogProbs, n_best, without_idle_frames
+from orature.lm.ngram import Floats, Ints, NgramModel
+from orature.lm.words import WordModel
+from orature.spelling.tokens import BOUNDARY, unit_of, words_of
+
+_HYPOTHESES = 40
+
+
+@dataclass(frozen=True)
+class Weights:
+    """What is tuned on dev data."""
+
+    acoustic_scale: float
+    """The weight of the sound against the graph, in the search."""
+    rescoring: list[float]
+    """For the sound, the counts of words and of tokens, the token model, and each word model."""
+    confidence: dict[str, float] = field(default_factory=STARTING_WEIGHTS.copy)
+
+
+@dataclass(frozen=True)
+class Hypotheses:
+    """An n-best list. `evidence` has a column for each of the rescoring weights."""
+
+    words: list[list[str]]
+    units: list[list[int]]
+    evidence: Floats
+
+
+@dataclass(frozen=True)
+class Choice:
+    words: list[str]
+    unit_frames: Ints
+    bounds: Ints
+    evidence: Floats
+    """For each word's confidence."""
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """The graph's output labels are the ids of `tokens`, whose full order rescores the lattice."""
+
+    graph: Graph
+    units: Sequence[str]
+    tokens: NgramModel
+    word_models: Sequence[WordModel]
+    weights: Weights
+
+    @cached_property
+    def unit_ids(self) -> dict[str, int]:
+        return {unit: index for index, unit in enumerate(self.units)}
+
+    def hypotheses(self, log_probs: LogProbs) -> Hypotheses:
+        busy = without_idle_frames(log_probs)
+        found = n_best(self.graph, busy, self.weights.acoustic_scale, _HYPOTHESES) or [[]]
+        whole = (self._whole_words([self.tokens.vocabulary[i] for i in ids]) for ids in found)
+        tokens = list(dict.fromkeys(whole))
+        words = [words_of(sequence) for sequence in tokens]
+        units = [[self.unit_ids[unit_of(token)] for token in sequence] for sequence in tokens]
+        columns = [
+            log_likelihoods(busy, units),
+            [*map(len, words)],
+            [*map(len, tokens)],
+            self.tokens.log_probs(tokens),
+            *(model.log_probs(words) for model in self.word_models),
+        ]
+        return Hypotheses(words, units, np.column_stack(columns))
+
+    @staticmethod
+    def _whole_words(tokens: list[str]) -> tuple[str, ...]:
+        """Backing off lets the graph write empty words, or stop inside a word."""
+        kept: list[str] = []
+        word: list[str] = []
+        for token in (*tokens, BOUNDARY):
+            word.append(token)
+            if token == BOUNDARY:
+                kept += word if words_of(word)[0] else []
+                word = []
+        return tuple(kept)
+
+    def choose(self, log_probs: LogProbs, hypotheses: Hypotheses) -> Choice | None:
+        """The hypothesis of least risk, with its timing; `None` if it has no words."""
+        scores = hypotheses.evidence @ self.weights.rescoring
+        best = least_risk(hypotheses.words, softmax(scores))
+        words, units = hypotheses.words[best], hypotheses.units[best]
+        if not words or (unit_frames := align_units(log_probs, units)) is None:
+            return None
+        bounds = word_bounds(units)
+        evidence = word_evidence(
+            words, hypotheses.words, scores, log_probs, units, unit_frames, bounds, self.word_models[0]
+        )
+        return Choice(words, unit_frames, bounds, evidence)

@@ -1,0 +1,76 @@
+"""Build the search graph: CTC topology ∘ pronunciations ∘ grammar."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import kaldifst
+import numpy as np
+
+from orature.lm.ngram import END_ID, RESERVED, START_ID, NgramModel
+
+Graph = kaldifst.StdVectorFst
+
+
+def compile_lines(lines: Iterable[str]) -> Graph:
+    """A graph from OpenFst's text form, in which the first line leaves the start state."""
+    return kaldifst.compile("\n".join(lines) + "\n")
+
+
+def build_graph(
+    grammar: NgramModel, pronunciations: Sequence[Sequence[int]], units: int, bonus: float = 0.0
+) -> Graph:
+    """A graph from units (numbered from 1, the blank first) to the grammar's token ids.
+
+    `pronunciations` holds the units of each token that follows the reserved ones. `bonus` is
+    taken off each token's cost; without it, the search favours saying too little.
+    """
+    graph = compile_lines(_grammar(grammar, bonus))
+    for left in (_lexicon(pronunciations), _topology(units)):
+        kaldifst.arcsort(graph, sort_type="ilabel")
+        graph = Graph(kaldifst.compose(compile_lines(left), graph, match_side="left"))
+    return graph
+
+
+def _topology(units: int) -> Iterator[str]:
+    """A state for the unit last heard. Repeats and blanks write nothing."""
+    for last in range(units):
+        for unit in range(units):
+            yield f"{last} {unit} {unit + 1} {0 if unit == last else unit}"
+        yield str(last)
+
+
+def _lexicon(pronunciations: Sequence[Sequence[int]]) -> Iterator[str]:
+    fresh = 0
+    for token, units in enumerate(pronunciations, len(RESERVED)):
+        states = [0, *range(fresh + 1, fresh + len(units)), 0]
+        fresh += len(units) - 1
+        for step, unit in enumerate(units):
+            yield f"{states[step]} {states[step + 1]} {unit} {0 if step else token}"
+    yield "0"
+
+
+def _grammar(model: NgramModel, bonus: float) -> Iterator[str]:
+    """A state for each history that some n-gram continues; backing off is an empty arc."""
+    size = len(model.vocabulary)
+    # For the rows of the level below: their state, and the row of their suffix a level lower still.
+    states = np.zeros(1, np.int64)
+    suffixes = states
+    for n, level in enumerate(model.levels):
+        history, token = np.divmod(level.keys, size)
+        suffixes = model.levels[n - 1].find(suffixes[history] * size + token) if n else history
+        shorter = states[suffixes]
+        continued = np.zeros(len(token), bool)
+        if n + 1 < len(model.levels):
+            continued[model.levels[n + 1].keys // size] = True
+        sources = states[history]
+        states = np.where(continued, states.max() + continued.cumsum(), shorter)
+        if n == 0:
+            # The text form starts at its first line's state, so a spare state leads to the real one.
+            yield f"{1 << 30} {states[START_ID]} 0 0"
+        arcs = np.column_stack([sources, states, token]).tolist()
+        for (source, target, label), cost in zip(arcs, (-level.log_probs).tolist(), strict=True):
+            if label == END_ID:
+                yield f"{source} {cost:.4f}"
+            elif label >= len(RESERVED):
+                yield f"{source} {target} {label} {label} {cost - bonus:.4f}"
+        backoffs = (column[continued].tolist() for column in (states, shorter, -level.backoffs))
+        yield from (f"{s} {t} 0 0 {cost:.4f}" for s, t, cost in zip(*backoffs, strict=True))

@@ -1,0 +1,1 @@
+"""The demo, and the synthetic corpus that it uses."""

@@ -1,0 +1,86 @@
+"""The disk cache of frames. Entries are named by what they were made from, so none goes stale."""
+
+import hashlib
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from orature.errors import OratureError
+from orature.files import atomic
+
+DEFAULT_LIMIT_GIGABYTES = 5.0
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def cache_folder() -> Path:
+    named = os.environ.get("ORATURE_CACHE")
+    return Path(named).expanduser() if named else platformdirs.user_cache_path("orature", False)
+
+
+def content_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class FrameCache:
+    """Holds at most `ORATURE_CACHE_GB` gigabytes, and drops what was used longest ago."""
+
+    def __init__(self) -> None:
+        self._folder = cache_folder() / "frames"
+        setting = os.environ.get("ORATURE_CACHE_GB") or DEFAULT_LIMIT_GIGABYTES
+        try:
+            self._limit = float(setting) * 1e9
+        except ValueError as error:
+            raise OratureError(f"ORATURE_CACHE_GB is “{setting}”. Set it to a number.") from error
+        self._added = 0
+        self._lock = threading.Lock()
+
+    def _file(self, key: str) -> Path:
+        name = hashlib.sha256(key.encode()).hexdigest()[:32]
+        return self._folder / name[:2] / name
+
+    def __contains__(self, key: str) -> bool:
+        return self._file(key).exists()
+
+    def get(self, key: str) -> Arrays | None:
+        """The entry, or `None` if it is absent or damaged."""
+        with suppress(OSError, safetensors.SafetensorError):
+            arrays = safetensors.numpy.load(self._file(key).read_bytes())
+            os.utime(self._file(key))
+            return arrays
+        return None
+
+    def put(self, key: str, arrays: Arrays) -> None:
+        """Store an entry if there is room: a full disk must not stop the work."""
+        content = safetensors.numpy.save(arrays)
+        if len(content) > self._limit:
+            return
+        with suppress(OSError):
+            # Frames can give away what was said, so other accounts may not read them.
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            with atomic(self._file(key)) as draft:
+                draft.write_bytes(content)
+        self._added += len(content)
+        if self._added > self._limit / 10:
+            self.trim()
+
+    def trim(self) -> None:
+        """Keep to the limit, if anything was added."""
+        with self._lock, suppress(OSError):
+            if not self._added:
+                return
+            self._added = 0
+            entries = [(file.stat(), file) for file in self._folder.glob("*/[!.]*")]
+            excess = sum(status.st_size for status, _ in entries) - self._limit
+            for status, file in sorted(entries, key=lambda entry: entry[0].st_mtime):
+                if excess <= 0:
+                    break
+                file.unlink(missing_ok=True)
+                excess -= status.st_size

@@ -1,0 +1,1 @@
+"""Transcripts out: the file formats, and where the files go."""

@@ -1,0 +1,87 @@
+"""Where results go: a file for each recording in a folder, or one file for all."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from orature.corpus.media import absolute
+from orature.corpus.records import Transcript
+from orature.errors import OratureError
+from orature.files import PathLike, refuse_existing, write_text
+from orature.output import elan, subtitles, tables, textgrid
+from orature.output.layout import distinct_names
+
+_FOR_ONE: dict[str, Callable[[Transcript, Path], str]] = {
+    "eaf": elan.elan,
+    "textgrid": textgrid.textgrid,
+    "srt": subtitles.srt,
+    "vtt": subtitles.vtt,
+}
+_FOR_MANY: dict[str, Callable[[Sequence[Transcript], bool], str]] = {
+    "tsv": tables.tsv,
+    "jsonl": tables.json_lines,
+    "ctm": tables.ctm,
+}
+FORMATS = (*_FOR_ONE, *_FOR_MANY)
+_LIKELY_MEANT_AS_FILES = ("csv", "txt", "json", "xlsx", "xml", "docx")
+
+
+class Destination:
+    """Refuses at once what cannot be written, so that no work is wasted."""
+
+    def __init__(
+        self,
+        output: PathLike,
+        recordings: Sequence[Path],
+        *,
+        file_format: str | None = None,
+        force: bool = False,
+        inputs: Collection[Path] = (),
+    ) -> None:
+        self._output, self._force, self._inputs = absolute(Path(output)), force, set(inputs)
+        suffix = "" if self._output.is_dir() else self._output.suffix[1:].lower()
+        self._single = suffix in FORMATS
+        named = (file_format or (suffix if self._single else "eaf")).lower()
+        self._format = "eaf" if named == "elan" else named
+        self._names = distinct_names(recordings)
+        self._held: list[Transcript] = []
+        if self._format not in FORMATS or suffix in _LIKELY_MEANT_AS_FILES:
+            raise OratureError(f"{output}: Orature cannot write that format. Use {', '.join(FORMATS)}.")
+        if self._single and self._format != suffix:
+            raise OratureError(f"{output}: the name contradicts --format {named}. Change either.")
+        if self._single and self._format in _FOR_ONE and len(recordings) > 1:
+            raise OratureError(f"{output}: this format holds one recording. Give a folder for -o.")
+        if self._single:
+            self._check(self._output)
+        elif self._output.is_file():
+            raise OratureError(f"{output}: is a file. Give a folder, or a name such as out.tsv.")
+        (self._output.parent if self._single else self._output).mkdir(parents=True, exist_ok=True)
+
+    def check(self, recording: Path) -> None:
+        """Raise if this recording's result would replace something."""
+        self._check(self._file_for(recording))
+
+    def add(self, transcript: Transcript) -> None:
+        file = self._file_for(transcript.path)
+        if self._format in _FOR_ONE:
+            self._write(file, _FOR_ONE[self._format](transcript, file))
+        elif self._single:
+            self._held.append(transcript)
+        else:
+            self._write(file, _FOR_MANY[self._format]([transcript], transcript.aligned))
+
+    def finish(self) -> None:
+        if self._held:
+            self._write(self._output, _FOR_MANY[self._format](self._held, self._held[0].aligned))
+
+    def _file_for(self, recording: Path) -> Path:
+        suffix = "TextGrid" if self._format == "textgrid" else self._format
+        return self._output if self._single else self._output / f"{self._names[recording]}.{suffix}"
+
+    def _check(self, file: Path) -> None:
+        if file.resolve() in self._inputs:
+            raise OratureError(f"{file}: is one of the inputs. Give another name for -o.")
+        refuse_existing(file, self._force)
+
+    def _write(self, file: Path, text: str) -> None:
+        self._check(file)
+        write_text(file, text)

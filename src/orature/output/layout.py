@@ -1,0 +1,32 @@
+"""What the formats share: names for recordings, and tiers for speakers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from os.path import commonprefix
+from pathlib import Path
+
+from orature.corpus.media import folded
+from orature.corpus.records import Segment, Transcript
+
+
+def distinct_names(recordings: Sequence[Path]) -> dict[Path, Path]:
+    """A relative name for each recording, with its folders and suffix only where they differ."""
+    shared = len(commonprefix([path.parent.parts for path in recordings]))
+    names = {p: Path(*(part.strip(":\\/") for part in p.parts[shared:])) for p in recordings}
+    uses = Counter(folded(str(name.with_suffix(""))) for name in names.values())
+    return {
+        path: name if uses[folded(str(name.with_suffix("")))] > 1 else name.with_suffix("")
+        for path, name in names.items()
+    }
+
+
+def lanes(transcript: Transcript) -> dict[str, list[Segment]]:
+    """Segments by the suffix of their tiers' names. No two segments on a tier may overlap."""
+    found: dict[str, list[Segment]] = {}
+    for segment in (segment for segment in transcript.segments if segment.text):
+        suffix, copy = f"@{segment.speaker}" if segment.speaker else "", 1
+        while suffix in found and found[suffix][-1].end > segment.start:
+            copy += 1
+            suffix = f"@{segment.speaker}#{copy}"
+        found.setdefault(suffix, []).append(segment)
+    return found or {"": []}

@@ -1,0 +1,14 @@
+"""How long jobs tell an interface where they are."""
+
+
+class Progress:
+    """Receives reports from a long job. This one ignores them; subclass it to show them."""
+
+    def update(self, stage: str, fraction: float) -> None:
+        """The named stage is `fraction` (0 to 1) complete."""
+
+    def note(self, message: str) -> None:
+        """Something happened that the user should read."""
+
+
+QUIET = Progress()

@@ -1,0 +1,1 @@
+"""Train a recogniser, and transcribe and align with it."""

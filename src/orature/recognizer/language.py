@@ -1,0 +1,83 @@
+"""Build the language models and the search graph from transcripts and other text."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+
+from orature.decoding.decoder import Decoder, Weights
+from orature.decoding.graph import build_graph
+from orature.errors import OratureError
+from orature.files import read_text
+from orature.lm.kneser_ney import estimate
+from orature.lm.ngram import RESERVED, NgramModel, Sentence
+from orature.lm.words import WordModel
+from orature.spelling.speller import Speller
+from orature.spelling.tokens import BOUNDARY, unit_of
+from orature.text.rules import Rules
+
+_TOKEN_ORDER, _MOST_NGRAMS = 10, 3_000_000
+_GRAPH_ORDER, _MOST_NGRAMS_IN_GRAPH = 7, 400_000
+_TEXT_WEIGHTS = (0.03, 0.1, 0.3, 1.0)
+# A word that is only listed, in a lexicon or an outside model, is likely to be rare.
+_LISTED_WEIGHT = 0.2
+
+
+def read_sentences(path: Path, rules: Rules) -> list[Sentence]:
+    """A text file's lines as words."""
+    spoken = (rules.apply(line).words for line in read_text(path).split("\n"))
+    if not (sentences := [words for words in spoken if words]):
+        raise OratureError(f"{path}: holds no words. Write a sentence on each line.")
+    return [*sentences]
+
+
+def build_decoder(
+    transcripts: Sequence[Sentence],
+    dev: Sequence[Sentence],
+    text: Sequence[Sentence],
+    outside: NgramModel | None,
+    speller: Speller,
+    units: Sequence[str],
+) -> Decoder:
+    """A decoder with starting weights. `text` gets the weight that predicts `dev` best."""
+    sentences = [*transcripts, *text]
+    candidates = ([1.0] * len(transcripts) + [w] * len(text) for w in _TEXT_WEIGHTS[: 4 if text else 1])
+    trained = ((WordModel.train(sentences, weights), weights) for weights in candidates)
+    words, weights = max(trained, key=lambda pair: pair[0].log_probs(dev).sum())
+    word_models = [words] if outside is None else [words, WordModel.around(outside)]
+
+    listed = [[*way, BOUNDARY] for ways in speller.lexicon.values() for way in ways]
+    listed += [speller.sentence([word]) for word in (outside.vocabulary[len(RESERVED) :] if outside else ())]
+    unit_ids = {unit: index for index, unit in enumerate(units)}
+    spelled = [_sayable(speller.sentence(sentence), unit_ids) for sentence in sentences]
+    spelled += [_sayable(tokens, unit_ids) for tokens in listed]
+    weights += [_LISTED_WEIGHT] * len(listed)
+
+    tokens = estimate(spelled, _TOKEN_ORDER, weights)
+    if (order := _order_within(tokens, _MOST_NGRAMS)) < len(tokens.levels):
+        tokens = estimate(spelled, order, weights)
+    order = min(_order_within(tokens, _MOST_NGRAMS_IN_GRAPH), _GRAPH_ORDER)
+    grammar = estimate(spelled, order, weights)
+
+    # What a token usually costs is paid back, so that hypotheses of all lengths compete fairly.
+    dev_tokens = [speller.sentence(sentence, grammar.ids) for sentence in dev]
+    cost = float(-grammar.log_probs(dev_tokens).sum() / sum(len(t) + 1 for t in dev_tokens))
+    pronunciations = [[unit_ids[unit_of(token)]] for token in grammar.vocabulary[len(RESERVED) :]]
+    graph = build_graph(grammar, pronunciations, len(units), 0.8 * cost)
+    rescoring = [1.0, -1.0, 1.1 * cost, 0.6, *[0.5 / len(word_models)] * len(word_models)]
+    return Decoder(graph, units, tokens, word_models, Weights(1.0, rescoring))
+
+
+def _sayable(tokens: list[str], unit_ids: dict[str, int]) -> list[str]:
+    """Without the words that need a unit which the training speech never had."""
+    kept: list[str] = []
+    start = 0
+    for end, token in enumerate(tokens, 1):
+        if token == BOUNDARY:
+            word, start = tokens[start:end], end
+            kept += word if all(unit_of(part) in unit_ids for part in word) else []
+    return kept
+
+
+def _order_within(model: NgramModel, most: int) -> int:
+    totals = accumulate(len(level.keys) for level in model.levels)
+    return max(sum(total <= most for total in totals), 2)

@@ -1,0 +1,117 @@
+"""Turn corpora into material for training: encoded utterances, split into train and dev."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from orature.corpus.records import Corpus, Seconds, Utterance
+from orature.corpus.usable import past_the_end, reason_to_leave_out, split_off_dev, text_too_long
+from orature.decoding.ctc import frames_needed
+from orature.encoder.listen import Encoded, Listener
+from orature.errors import OratureError
+from orature.progress import Progress
+from orature.spelling.speller import Speller
+from orature.text.rules import Rules
+
+_SPEEDS = (0.88, 1.12)
+# At each speed. Large corpora gain least from the copies, and they cost time and memory.
+_MOST_SPEECH_COPIED: Seconds = 75 * 60
+
+
+@dataclass(frozen=True)
+class Sample:
+    """An utterance whose text has been through the rules, and its encoded audio."""
+
+    utterance: Utterance
+    windows: list[Encoded]
+
+    @property
+    def words(self) -> list[str]:
+        return self.utterance.text.split()
+
+    @property
+    def seconds(self) -> Seconds:
+        return sum(window.end - window.start for window in self.windows)
+
+
+@dataclass
+class Gatherer:
+    """Encodes what can be learned from, and keeps a message for each thing that is at fault."""
+
+    listener: Listener
+    rules: Rules
+    speller: Speller
+    progress: Progress
+    problems: list[str]
+
+    def samples(self, corpus: Corpus, name: str) -> list[Sample]:
+        self.problems += corpus.problems
+        usable: list[Utterance] = []
+        reasons: Counter[str] = Counter()
+        for utterance in corpus.utterances:
+            spoken = self.rules.apply(utterance.text)
+            if reason := reason_to_leave_out(utterance, spoken):
+                reasons[reason] += 1
+            else:
+                usable.append(replace(utterance, text=spoken.text))
+        left_out = ", ".join(f"{count} {reason}" for reason, count in reasons.items())
+        if left_out:
+            self.progress.note(f"Utterances left out of the {name} set: {left_out}.")
+        samples = self._encoded(usable, self.listener, f"Encoding the {name} set", self.problems)
+        if not samples:
+            headline = f"The {name} set has no usable utterance. `orature check` shows why."
+            raise OratureError("\n".join([headline, *self.problems[:20]]))
+        return samples
+
+    def at_other_speeds(self, samples: Sequence[Sample], seed: int) -> list[Sample]:
+        """Slower and faster copies, which stand in for other voices."""
+        share = _MOST_SPEECH_COPIED / sum(sample.seconds for sample in samples)
+        draw = random.Random(seed)
+        copies: list[Sample] = []
+        for speed in _SPEEDS:
+            chosen = [sample.utterance for sample in samples if draw.random() < share]
+            listener = replace(self.listener, speed=speed)
+            copies += self._encoded(chosen, listener, f"Encoding at {speed:.0%} speed", [])
+        return copies
+
+    def _encoded(
+        self, utterances: list[Utterance], listener: Listener, stage: str, problems: list[str]
+    ) -> list[Sample]:
+        samples: dict[int, Sample] = {}
+        for heard in listener.map(lambda window: window, utterances, self.progress, stage):
+            if heard.error:
+                problems.append(heard.error)
+                continue
+            for row, windows in heard.results.items():
+                sample = Sample(utterances[row], windows)
+                tokens = self.speller.sentence(sample.words)
+                if row not in heard.ends:
+                    problems.append(past_the_end(sample.utterance))
+                elif frames_needed(tokens) > sum(len(window.frames) for window in windows):
+                    problems.append(text_too_long(sample.utterance, len(tokens), sample.seconds))
+                else:
+                    samples[row] = sample
+        return [samples[row] for row in sorted(samples)]
+
+
+def train_and_dev(
+    samples: list[Sample], dev: list[Sample] | None, seed: int, progress: Progress
+) -> tuple[list[Sample], list[Sample]]:
+    """Cut a dev set if none is given. If one is, none of its audio is trained on."""
+    if dev is None:
+        split = split_off_dev([s.utterance for s in samples], [s.seconds for s in samples], seed)
+        train, dev = [samples[row] for row in split.train], [samples[row] for row in split.dev]
+        if train and not split.whole_recordings:
+            progress.note("There are too few recordings to hold one out, so dev is the end of one.")
+    else:
+        held = {(sample.utterance.path, sample.utterance.span) for sample in dev}
+        train = [s for s in samples if (s.utterance.path, s.utterance.span) not in held]
+        if len(train) < len(samples):
+            progress.note(f"{len(samples) - len(train)} utterances are in dev, so not trained on.")
+    if not train:
+        raise OratureError(
+            f"{samples[0].utterance.source}: nothing is left to train on once the dev set is held "
+            "out. Give more utterances, with different sentences."
+        )
+    return train, dev

@@ -1,0 +1,127 @@
+"""A trained recogniser, and the folder that holds it."""
+
+import json
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import kaldifst
+from safetensors import SafetensorError
+
+from orature.acoustic.head import NETWORK_FILE, WEIGHTS_FILE, Head
+from orature.corpus.records import Utterance
+from orature.decoding.decoder import Decoder, Weights
+from orature.encoder.cache import content_digest
+from orature.encoder.encoder import ENCODER_FILES, Encoder
+from orature.errors import OratureError
+from orature.files import PathLike, read_text, write_text
+from orature.lm.arpa import read_arpa, write_arpa
+from orature.lm.ngram import NgramModel
+from orature.lm.words import WordModel
+from orature.spelling.speller import Speller
+from orature.text.rules import Rules
+
+FORMAT_VERSION = 1
+MANIFEST = "model.json"
+
+_GRAPH, _TOKENS, _LEXICON, _RULES, _DEV = (
+    "graph.fst",
+    "tokens.safetensors",
+    "lexicon.json",
+    "rules.toml",
+    "dev.jsonl",
+)
+_WORD_MODELS = ("words.arpa", "outside.arpa")
+# People may edit these; any change to another file is damage.
+_EDITABLE = (MANIFEST, _RULES, _DEV)
+
+
+@dataclass(frozen=True)
+class Model:
+    """All that transcription needs. Load it once to use it in many calls."""
+
+    encoder: Encoder
+    head: Head
+    decoder: Decoder
+    speller: Speller
+    rules: Rules
+    apostrophe: str
+    """The form of apostrophe that the training transcripts used."""
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        """Open a model's folder. Nothing in it is run as code, and no other file is read."""
+        folder = Path(path)
+        if not (folder / MANIFEST).is_file():
+            raise OratureError(f"{folder}: not a model (no {MANIFEST}). Give a folder made by `train`.")
+        try:
+            return cls._read(folder, json.loads(read_text(folder / MANIFEST)))
+        except (ValueError, LookupError, TypeError, OSError, RuntimeError, SafetensorError) as error:
+            raise OratureError(
+                f"{folder}: the model is damaged ({error}). Copy it again, or train it again."
+            ) from error
+
+    @classmethod
+    def _read(cls, folder: Path, manifest: dict[str, Any]) -> "Model":
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise OratureError(
+                f"{folder}: made by a newer Orature (model format {manifest['format_version']}; "
+                f"this one reads up to {FORMAT_VERSION}). Upgrade Orature."
+            )
+        digests = dict(manifest["files"])
+        for name, digest in digests.items():
+            if Path(name).name != name or content_digest(folder / name) != digest:
+                raise ValueError(f"{name} is not as it was saved")
+        word_models = [WordModel.around(read_arpa(folder / n)) for n in _WORD_MODELS if n in digests]
+        decoder = Decoder(
+            kaldifst.StdVectorFst.read(str(folder / _GRAPH)),
+            manifest["units"],
+            NgramModel.load(folder / _TOKENS),
+            word_models,
+            Weights(**manifest["weights"]),
+        )
+        speller = Speller(json.loads(read_text(folder / _LEXICON)) if _LEXICON in digests else None)
+        rules = Rules.load(folder / _RULES)
+        return cls(Encoder(folder), Head(folder), decoder, speller, rules, manifest["apostrophe"])
+
+    def save(self, folder: Path, dev: list[Utterance], training: dict[str, Any]) -> None:
+        """Complete a folder that already holds the head."""
+        decoder = self.decoder
+        self.encoder.copy_to(folder)
+        if not decoder.graph.write(str(folder / _GRAPH)):
+            raise OSError(f"{_GRAPH} could not be written. Check that the disk has room.")
+        decoder.tokens.save(folder / _TOKENS)
+        for name, word_model in zip(_WORD_MODELS, decoder.word_models, strict=False):
+            write_arpa(word_model.words, folder / name)
+        if self.speller.lexicon:
+            write_text(folder / _LEXICON, json.dumps(self.speller.lexicon, ensure_ascii=False))
+        write_text(folder / _RULES, self.rules.source)
+        rows = (
+            {"path": str(u.path), "start": u.start, "end": u.end, "speaker": u.speaker, "text": u.text}
+            for u in dev
+        )
+        write_text(folder / _DEV, "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in rows))
+        fixed = (file for file in sorted(folder.iterdir()) if file.name not in _EDITABLE)
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "orature_version": version("orature"),
+            "encoder": asdict(self.encoder.origin),
+            "units": decoder.units,
+            "apostrophe": self.apostrophe,
+            "weights": asdict(decoder.weights),
+            "training": training,
+            "files": {file.name: content_digest(file) for file in fixed},
+        }
+        write_text(folder / MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1) + "\n")
+
+
+def opened(model: Model | PathLike) -> Model:
+    return model if isinstance(model, Model) else Model.load(model)
+
+
+def foreign_files(folder: Path) -> list[Path]:
+    """What a folder holds that is no part of a model."""
+    own = {*_EDITABLE, *_WORD_MODELS, *ENCODER_FILES, NETWORK_FILE, WEIGHTS_FILE}
+    own |= {_GRAPH, _TOKENS, _LEXICON, ".DS_Store"}
+    return [path for path in folder.iterdir() if path.name not in own]

@@ -1,0 +1,151 @@
+"""Train a recogniser from transcribed speech."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from orature.acoustic.examples import Example, Standardiser
+from orature.acoustic.head import Head
+from orature.corpus.read import Sources, as_paths, read_corpus
+from orature.corpus.tiers import ANY_TIER, TierChoice
+from orature.encoder.encoder import DEFAULT_ENCODER, Encoder
+from orature.encoder.listen import Listener
+from orature.errors import OratureError
+from orature.files import PathLike, atomic, refuse_existing
+from orature.lm.arpa import read_arpa
+from orature.progress import QUIET, Progress
+from orature.recognizer.language import build_decoder, read_sentences
+from orature.recognizer.material import Gatherer, Sample, train_and_dev
+from orature.recognizer.model import Model, foreign_files
+from orature.recognizer.tuning import DevUtterance, tune
+from orature.scoring.score import Score, score_utterances
+from orature.spelling.lexicon import read_lexicon, tokenised
+from orature.spelling.speller import Speller
+from orature.spelling.tokens import unit_inventory, unit_of
+from orature.text.rules import Rules, usual_apostrophe
+
+
+@dataclass(frozen=True)
+class Training:
+    """What came of training. `problems` names the files and rows that had to be passed over."""
+
+    model: Path
+    hours: float
+    dev: Score
+    problems: list[str]
+
+
+def train(
+    corpus: Sources,
+    output: PathLike,
+    *,
+    dev: Sources | None = None,
+    text: Sources = (),
+    lexicon: PathLike | None = None,
+    arpa: PathLike | None = None,
+    encoder: PathLike | None = None,
+    tiers: TierChoice = ANY_TIER,
+    rules: Rules | None = None,
+    effort: float = 1.0,
+    seed: int = 0,
+    jobs: int | None = None,
+    force: bool = False,
+    progress: Progress = QUIET,
+) -> Training:
+    """Train a recogniser on `corpus`, tune it on `dev`, and save it as the folder `output`.
+
+    Without `dev`, about a tenth of the corpus is held out. `text` is more text in the language, a
+    sentence on each line, and `arpa` is a word model from another program. With a `lexicon` the
+    model hears phones, and otherwise letters. `effort` scales the time spent on training. The
+    same call, made again after an interruption, resumes.
+    """
+    folder = Path(output).resolve()
+    _check_output(folder, force)
+    rules = rules or Rules()
+    transcribed = read_corpus(corpus, tiers)
+    held_out = None if dev is None else read_corpus(dev, tiers)
+    speller = Speller(tokenised(read_lexicon(Path(lexicon), rules)) if lexicon else None)
+    more_text = [words for path in as_paths(text) for words in read_sentences(path, rules)]
+    outside = read_arpa(Path(arpa)) if arpa else None
+
+    listener = Listener(Encoder.named(str(encoder or DEFAULT_ENCODER), progress), jobs)
+    gatherer = Gatherer(listener, rules, speller, progress, [])
+    samples, dev_samples = train_and_dev(
+        gatherer.samples(transcribed, "training"),
+        held_out and gatherer.samples(held_out, "dev"),
+        seed,
+        progress,
+    )
+    transcripts = [sample.words for sample in samples]
+    seconds, dev_seconds = (sum(s.seconds for s in part) for part in (samples, dev_samples))
+    progress.note(f"Training on {seconds / 60:.1f} minutes, with {dev_seconds / 60:.1f} for dev.")
+    units = unit_inventory(token for words in transcripts for token in speller.sentence(words))
+
+    # These import PyTorch, which takes seconds that faulty input should not have to wait for.
+    from orature.acoustic.network import save_head
+    from orature.acoustic.trainer import Budget, Trainer
+
+    standardiser = Standardiser.of([w.frames for sample in samples for w in sample.windows])
+    samples += gatherer.at_other_speeds(samples, seed)
+    trainer = Trainer(
+        _taken_as_examples(samples, standardiser, speller, units),
+        _taken_as_examples(list(dev_samples), standardiser, speller, units),
+        units,
+        Budget.for_speech(seconds, effort),
+        seed=seed,
+        jobs=jobs,
+        progress=progress,
+    )
+    network = trainer.train()
+
+    dev_words = [sample.words for sample in dev_samples]
+    decoder = build_decoder(transcripts, dev_words, more_text, outside, speller, units)
+    references = [sample.utterance for sample in dev_samples]
+    with atomic(folder) as draft:
+        draft.mkdir()
+        save_head(network, standardiser, draft)
+        head = Head(draft)
+        decoder, heard = tune(decoder, [_for_tuning(s, head) for s in dev_samples], progress)
+        hypotheses = [replace(u, text=" ".join(w)) for u, w in zip(references, heard, strict=True)]
+        score = score_utterances(references, hypotheses, rules)
+        apostrophe = usual_apostrophe(utterance.text for utterance in transcribed.utterances)
+        facts = {"hours": seconds / 3600, "seed": seed, "effort": effort}
+        facts |= {"dev_cer": score.cer, "dev_wer": score.wer}
+        Model(listener.encoder, head, decoder, speller, rules, apostrophe).save(draft, references, facts)
+        _check_output(folder, force)
+    shutil.rmtree(trainer.checkpoints, ignore_errors=True)
+    return Training(folder, seconds / 3600, score, gatherer.problems)
+
+
+def _check_output(folder: Path, force: bool) -> None:
+    if not folder.is_dir() or any(folder.iterdir()):
+        refuse_existing(folder, force)
+    if folder.is_file() or (folder.exists() and foreign_files(folder)):
+        raise OratureError(
+            f"{folder}: holds other things than a model, which --force does not delete. "
+            "Choose another name."
+        )
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder.parent).close()  # Fail now if it cannot be written to.
+
+
+def _taken_as_examples(
+    samples: list[Sample], standardiser: Standardiser, speller: Speller, units: Sequence[str]
+) -> list[Example]:
+    """Empties `samples` as it goes, so that the frames are not in memory twice."""
+    ids = {unit: index for index, unit in enumerate(units)}
+    examples = []
+    while samples:
+        sample = samples.pop()
+        codes = np.concatenate([standardiser.codes(window.frames) for window in sample.windows])
+        said = map(unit_of, speller.sentence(sample.words))
+        examples.append(Example(codes, np.array([ids[unit] for unit in said if unit in ids])))
+    return examples
+
+
+def _for_tuning(sample: Sample, head: Head) -> DevUtterance:
+    return DevUtterance(sample.words, [head.log_probs(w.frames) for w in sample.windows if w.speech])

@@ -1,0 +1,1 @@
+"""Error rates, and how sure we can be of them."""

@@ -1,0 +1,1 @@
+"""From transcripts as people type them to the words that were spoken."""
