@@ -20,7 +20,9 @@ def read_bytes(path: Path) -> bytes:
     """The content of a transcript, table or other text file of a size that Orature accepts."""
     try:
         if path.stat().st_size > MAX_TEXT_MEGABYTES * 10**6:
-            raise OratureError(f"{path}: over the limit of {MAX_TEXT_MEGABYTES} MB. Split the file.")
+            raise OratureError(
+                f"{path}: over the limit of {MAX_TEXT_MEGABYTES} MB. Split the file."
+            )
         return path.read_bytes()
     except OSError as error:
         raise OratureError(f"{path}: cannot be read ({error.strerror}). Check the name.") from error

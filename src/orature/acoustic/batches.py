@@ -74,7 +74,9 @@ def distorted(rows: Sequence[Row], random: Generator) -> Batch:
     stretched = [np.concatenate([_stretched(part, random) for part in row]) for row in rows]
     lengths = [len(codes) for codes in stretched]
     channels = stretched[0].shape[1]
-    frames = np.zeros((len(rows), -(-max(lengths) // _LENGTH_STEP) * _LENGTH_STEP, channels), np.float32)
+    frames = np.zeros(
+        (len(rows), -(-max(lengths) // _LENGTH_STEP) * _LENGTH_STEP, channels), np.float32
+    )
     for padded, codes in zip(frames, stretched, strict=True):
         kept = random.random(channels) > _MASKED_CHANNELS
         scale = kept * np.float32(1 / CODES_PER_DEVIATION / (1 - _MASKED_CHANNELS))
@@ -88,4 +90,6 @@ def distorted(rows: Sequence[Row], random: Generator) -> Batch:
 
 def _stretched(example: Example, random: Generator) -> NDArray[np.int8]:
     pace = np.exp(random.uniform(-_STRETCH, _STRETCH))
-    return example.codes[np.arange(random.random(), len(example.codes) - 1e-6, pace).astype(np.int64)]
+    return example.codes[
+        np.arange(random.random(), len(example.codes) - 1e-6, pace).astype(np.int64)
+    ]

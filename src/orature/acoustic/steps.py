@@ -66,7 +66,9 @@ def run_stage(
     for step in range(done + 1, stage.steps + 1):
         parts, counts = zip(*pool.map(gradients, islice(shards, SHARDS)), strict=True)
         rate = float(np.interp(step, (0, stage.steps), stage.rates)) * min(step / _WARM_UP_STEPS, 1)
-        summed = [reduce(Tensor.add_, shares).div_(sum(counts)) for shares in zip(*parts, strict=True)]
+        summed = [
+            reduce(Tensor.add_, shares).div_(sum(counts)) for shares in zip(*parts, strict=True)
+        ]
         optimiser.step(summed, rate)
         if step == stage.steps or time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
             optimiser.save(checkpoint, step)

@@ -45,7 +45,7 @@ class Budget:
     def for_speech(cls, seconds: float, effort: float = 1.0) -> "Budget":
         # Small corpora need more passes: 60 over ten minutes, and 21 over four hours.
         frames = effort * 33 * (seconds / 3600) ** (2 / 3) * _HOUR
-        frames_per_step = int(np.clip(frames / 1000, 24 * FRAMES_PER_SECOND, 96 * FRAMES_PER_SECOND))
+        frames_per_step = int(np.clip(frames / 700, 32 * FRAMES_PER_SECOND, 96 * FRAMES_PER_SECOND))
         return cls(max(round(frames / frames_per_step), 50), frames_per_step)
 
 
@@ -103,7 +103,9 @@ class Trainer:
         frames = min(self._budget.frames_per_step, 64 * FRAMES_PER_SECOND)
         steps = max(self._budget.steps // 10, _FEWEST_FIRST_STEPS) * 2**attempt
         stages = [
-            Stage(f"{attempt}-even", steps // 2, frames, (0.5, 0.5), prior_weight=0.6 + attempt / 5),
+            Stage(
+                f"{attempt}-even", steps // 2, frames, (0.5, 0.5), prior_weight=0.6 + attempt / 5
+            ),
             Stage(f"{attempt}-whole", steps // 2, frames, (0.7, 0.3)),
         ]
         for index, stage in enumerate(stages):
@@ -149,7 +151,9 @@ def _threads_per_shard(jobs: int | None) -> Iterator[None]:
 @torch.no_grad()
 def _log_probs(network: Network, example: Example) -> LogProbs:
     codes = torch.from_numpy(example.codes).to(network.composition.device)
-    parts = [network(part[None] / CODES_PER_DEVIATION)[0] for part in codes.split(_LONGEST_UNALIGNED)]
+    parts = [
+        network(part[None] / CODES_PER_DEVIATION)[0] for part in codes.split(_LONGEST_UNALIGNED)
+    ]
     return torch.cat(parts).cpu().numpy()
 
 

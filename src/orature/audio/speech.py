@@ -48,7 +48,9 @@ def _judged(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, NDArray[np.flo
     hidden = cell = np.zeros((1, 1, 128), np.float32)
     context = np.zeros(_CONTEXT, np.float32)
     for block in _regrouped(blocks, _LONGEST * _STEP):
-        heard = np.concatenate([context, levelled(block), np.zeros(-len(block) % _STEP, np.float32)])
+        heard = np.concatenate(
+            [context, levelled(block), np.zeros(-len(block) % _STEP, np.float32)]
+        )
         context = heard[-_CONTEXT:]
         steps = np.lib.stride_tricks.sliding_window_view(heard, _CONTEXT + _STEP)[::_STEP].copy()
         chances, hidden, cell = _detector().run(None, {"input": steps, "h": hidden, "c": cell})
@@ -99,6 +101,8 @@ def _first_cut(chances: NDArray[np.float32]) -> int:
     return earliest + int(_running_mean(chances, 2)[earliest:latest].argmin())
 
 
-def _running_mean(values: NDArray[np.float32] | NDArray[np.bool_], reach: int) -> NDArray[np.float64]:
+def _running_mean(
+    values: NDArray[np.float32] | NDArray[np.bool_], reach: int
+) -> NDArray[np.float64]:
     width = 2 * reach + 1
     return np.convolve(values, np.ones(width) / width)[reach : reach + len(values)]

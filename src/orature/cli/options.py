@@ -18,7 +18,9 @@ Corpora = Annotated[
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder made by `orature train`.")]
 Output = Annotated[
     Path,
-    Option("--output", "-o", help="A folder, for a file per recording, or one file such as out.tsv."),
+    Option(
+        "--output", "-o", help="A folder, for a file per recording, or one file such as out.tsv."
+    ),
 ]
 Format = Annotated[
     str | None, Option("--format", help="eaf (the default), textgrid, tsv, jsonl, srt, vtt or ctm.")

@@ -63,7 +63,9 @@ def _confusions(confusions: list[tuple[str, str, int]]) -> Iterator[str]:
 def score_lines(score: "Score") -> Iterator[str]:
     yield f"{score.utterances} utterances, {score.words} words"
     for name, (low, high) in score.intervals.items():
-        line = f"{name.upper()} {getattr(score, name):6.2f}%  (95% interval {low:.1f} to {high:.1f})"
+        line = (
+            f"{name.upper()} {getattr(score, name):6.2f}%  (95% interval {low:.1f} to {high:.1f})"
+        )
         if other := score.against:
             line += f"  against {getattr(other, name):.2f}%, p = {other.p_values[name]:.4f}"
         yield line

@@ -103,9 +103,13 @@ def _extend(corpus: Corpus, more: Corpus) -> None:
 
 def _read_untiered(path: Path, finder: MediaFinder) -> Corpus:
     if is_media(path):
-        beside = (path.with_suffix(s) for suffix in _SIDECAR_SUFFIXES for s in (suffix, suffix.upper()))
+        beside = (
+            path.with_suffix(s) for suffix in _SIDECAR_SUFFIXES for s in (suffix, suffix.upper())
+        )
         if not (sidecar := next(filter(Path.is_file, beside), None)):
-            raise OratureError(f"{path}: has no .txt or .lab beside it. Name its transcript instead.")
+            raise OratureError(
+                f"{path}: has no .txt or .lab beside it. Name its transcript instead."
+            )
         path = sidecar
     if not _is_sidecar(path, finder):
         return read_table(path, finder, need_text=True)

@@ -87,7 +87,9 @@ def _delimited_rows(path: Path, lines: list[str]) -> Iterator[Row]:
                 row[""] = "surplus"
             yield at + 1 + number, row
     except csv.Error as error:
-        raise OratureError(f"{path}: {error}. Check that every quotation mark is closed.") from error
+        raise OratureError(
+            f"{path}: {error}. Check that every quotation mark is closed."
+        ) from error
 
 
 def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:

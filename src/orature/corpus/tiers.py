@@ -129,7 +129,9 @@ def _ask(cause: str, files: dict[Path, list[Tier]]) -> OratureError:
         facts = (("type", tier.kind), ("participant", tier.participant))
         known = "".join(f"{label} {value}, " for label, value in facts if value)
         described.setdefault(tier.name, f"{known}e.g. “{tier.utterances[0].text[:40]}”")
-    listing = "".join(f"\n  {name}: {counts[name]} annotations, {described[name]}" for name in counts)
+    listing = "".join(
+        f"\n  {name}: {counts[name]} annotations, {described[name]}" for name in counts
+    )
     return OratureError(
         f"{cause}. Choose with --tier NAME (repeat it, or use *), --tier-type or --participant:"
         + listing
@@ -154,7 +156,9 @@ def mark_overlaps(utterances: list[Utterance]) -> list[Utterance]:
         still_open: list[int] = []
         for row in rows:
             start, end = utterances[row].span
-            still_open = [r for r in still_open if utterances[r].span[1] > start + OVERLAP_TOLERANCE]
+            still_open = [
+                r for r in still_open if utterances[r].span[1] > start + OVERLAP_TOLERANCE
+            ]
             if still_open and end > start + OVERLAP_TOLERANCE:
                 for crossing in (*still_open, row):
                     marked[crossing] = replace(utterances[crossing], overlapped=True)

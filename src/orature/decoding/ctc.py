@@ -55,7 +55,7 @@ def align_units(log_probs: LogProbs, units: Sequence[int]) -> Ints | None:
     path = best_path(compile_lines(_chain(units)), log_probs, 1e6, _ALIGNMENT_STATES)
     if path is None:
         return None
-    heard = np.array([BLANK, *path, BLANK])
+    heard = np.array([BLANK, *path.frame_units, BLANK])
     changes = heard[1:] != heard[:-1]
     starts, ends = (np.flatnonzero(changes & (side != BLANK)) for side in (heard[1:], heard[:-1]))
     return np.column_stack([starts, ends])

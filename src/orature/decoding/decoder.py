@@ -98,6 +98,13 @@ class Decoder:
             return None
         bounds = word_bounds(units)
         evidence = word_evidence(
-            words, hypotheses.words, scores, log_probs, units, unit_frames, bounds, self.word_models[0]
+            words,
+            hypotheses.words,
+            scores,
+            log_probs,
+            units,
+            unit_frames,
+            bounds,
+            self.word_models[0],
         )
         return Choice(words, unit_frames, bounds, evidence)

@@ -38,7 +38,9 @@ def least_risk(hypotheses: Sequence[Words], posteriors: Floats) -> int:
 def tuned_weights(evidence: Sequence[Floats], costs: Sequence[Floats], start: Floats) -> Floats:
     """The weights that minimise expected cost over n-best lists. The first stays as it is."""
     longest = max(map(len, costs))
-    table = np.stack([np.pad(rows - rows[0], ((0, longest - len(rows)), (0, 0))) for rows in evidence])
+    table = np.stack(
+        [np.pad(rows - rows[0], ((0, longest - len(rows)), (0, 0))) for rows in evidence]
+    )
     cost = np.stack([np.pad(row, (0, longest - len(row))) for row in costs])
     absent = np.where(np.arange(longest) < np.array([*map(len, costs)])[:, None], 0, -np.inf)
     weights, steps, last = start.copy(), np.full(len(start), 0.05), np.zeros(len(start))

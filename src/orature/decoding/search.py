@@ -1,5 +1,7 @@
 """Search a graph for the likeliest token sequences, in bounded time."""
 
+from typing import NamedTuple
+
 import kaldifst
 import numpy as np
 from kaldi_decoder import (
@@ -26,20 +28,25 @@ _UNLIKELY = -10.0
 _CERTAIN = np.log(0.999)
 
 
+class Route(NamedTuple):
+    frame_units: list[int]
+    tokens: list[int]
+
+
 def without_idle_frames(log_probs: LogProbs) -> LogProbs:
     """Each run of frames that are surely blank is reduced to one, which changes no hypothesis."""
     idle = log_probs[:, 0] > _CERTAIN
     return log_probs[np.append(True, ~(idle[1:] & idle[:-1]))]
 
 
-def best_path(graph: Graph, scores: LogProbs, beam: float, max_active: int) -> list[int] | None:
-    """The unit at each frame on the best path, or `None` if no path reached the graph's end."""
+def best_path(graph: Graph, scores: LogProbs, beam: float, max_active: int) -> Route | None:
+    """The best path through the graph, or `None` if no path reached its end."""
     decoder = FasterDecoder(graph, FasterDecoderOptions(beam=beam, max_active=max_active))
     decoder.decode(DecodableCtc(np.ascontiguousarray(scores, np.float32)))
     if not decoder.reached_final():
         return None
-    labels = kaldifst.get_linear_symbol_sequence(decoder.get_best_path()[1])[1]
-    return [label - 1 for label in labels]
+    _, labels, tokens, _ = kaldifst.get_linear_symbol_sequence(decoder.get_best_path()[1])
+    return Route([label - 1 for label in labels], tokens)
 
 
 def n_best(graph: Graph, log_probs: LogProbs, scale: float, count: int) -> list[list[int]]:

@@ -79,5 +79,7 @@ class Encoder:
 
 
 def _folder_digest(folder: Path) -> str:
-    files = sorted(file for file in folder.iterdir() if file.suffix in (".json", ".safetensors", ".bin"))
+    files = sorted(
+        file for file in folder.iterdir() if file.suffix in (".json", ".safetensors", ".bin")
+    )
     return hashlib.sha256(" ".join(map(content_digest, files)).encode()).hexdigest()

@@ -153,7 +153,9 @@ class Listener:
         return place.length >= _SHORTEST_WINDOW and (place.speech or not self.speech_only)
 
     def _key(self, place: _Place) -> str:
-        return f"{self.encoder.fingerprint} {place.digest} {place.start} {place.length} {self.speed}"
+        return (
+            f"{self.encoder.fingerprint} {place.digest} {place.start} {place.length} {self.speed}"
+        )
 
     def _frames(self, path: Path, place: _Place) -> Frames:
         if cached := self.cache.get(self._key(place)):

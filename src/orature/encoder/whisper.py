@@ -70,7 +70,9 @@ class _Builder:
         x = self.neighbours(self.op("Add", x, first_bias), 2)
         x = self.op("Gelu", self.linear_after_gelu(x, second, second_bias))
         length = self.op("Shape", x, start=1, end=2)
-        return self.op("Add", x, self.op("Slice", self.weights["embed_positions.weight"], [0], length))
+        return self.op(
+            "Add", x, self.op("Slice", self.weights["embed_positions.weight"], [0], length)
+        )
 
     def layer(self, x: str, name: str, heads: int) -> str:
         normed = self.op("LayerNormalization", x, *self.pair(f"{name}.self_attn_layer_norm"))

@@ -109,7 +109,9 @@ def _count(events: Ints, weights: Floats, size: int) -> _Counts:
     for k in range(1, 5):
         exactly.append(sum((-1) ** i * exactly[k - 1 - i] * powers[i] for i in range(k)) / k)
     wanting = np.arange(5) - certain[:, None]
-    chances = np.take_along_axis(np.stack(exactly, 1).clip(0, 1), wanting.clip(0), 1) * (wanting >= 0)
+    chances = np.take_along_axis(np.stack(exactly, 1).clip(0, 1), wanting.clip(0), 1) * (
+        wanting >= 0
+    )
     return _Counts(certain + np.bincount(events, chance, size), chances)
 
 

@@ -64,7 +64,9 @@ class NgramModel:
     def save(self, path: Path) -> None:
         """Write the arrays as they are. For a high order, this opens a hundred times faster than ARPA."""
         arrays = {
-            f"{n}.{name}": array for n, level in enumerate(self.levels) for name, array in vars(level).items()
+            f"{n}.{name}": array
+            for n, level in enumerate(self.levels)
+            for name, array in vars(level).items()
         }
         arrays["vocabulary"] = np.frombuffer("\n".join(self.vocabulary).encode(), np.uint8)
         path.write_bytes(safetensors.numpy.save(arrays))

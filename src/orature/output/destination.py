@@ -45,7 +45,9 @@ class Destination:
         self._names = distinct_names(recordings)
         self._held: list[Transcript] = []
         if self._format not in FORMATS or suffix in _LIKELY_MEANT_AS_FILES:
-            raise OratureError(f"{output}: Orature cannot write that format. Use {', '.join(FORMATS)}.")
+            raise OratureError(
+                f"{output}: Orature cannot write that format. Use {', '.join(FORMATS)}."
+            )
         if self._single and self._format != suffix:
             raise OratureError(f"{output}: the name contradicts --format {named}. Change either.")
         if self._single and self._format in _FOR_ONE and len(recordings) > 1:

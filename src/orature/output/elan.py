@@ -52,7 +52,9 @@ class _Document:
 
     def _slot(self, seconds: float) -> str:
         name = f"ts{len(self.slots) + 1}"
-        SubElement(self.slots, "TIME_SLOT", TIME_SLOT_ID=name, TIME_VALUE=str(round(seconds * 1000)))
+        SubElement(
+            self.slots, "TIME_SLOT", TIME_SLOT_ID=name, TIME_VALUE=str(round(seconds * 1000))
+        )
         return name
 
     def _annotate(self, tier: Element, tag: str, text: str, links: dict[str, str]) -> str:

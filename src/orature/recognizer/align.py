@@ -65,7 +65,11 @@ def align(
 
 
 def _aligned(
-    model: Model, utterance: Utterance, row: int, end: Seconds, windows: list[tuple[LogProbs, Floats]]
+    model: Model,
+    utterance: Utterance,
+    row: int,
+    end: Seconds,
+    windows: list[tuple[LogProbs, Floats]],
 ) -> Segment | str:
     spoken, decoder = model.rules.apply(utterance.text), model.decoder
     anything = len(decoder.units)

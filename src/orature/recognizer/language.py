@@ -1,11 +1,11 @@
 """Build the language models and the search graph from transcripts and other text."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
-from orature.decoding.decoder import Decoder, Weights
-from orature.decoding.graph import build_graph
+from orature.decoding.graph import Graph, build_graph
 from orature.errors import OratureError
 from orature.files import read_text
 from orature.lm.kneser_ney import estimate
@@ -22,6 +22,21 @@ _TEXT_WEIGHTS = (0.03, 0.1, 0.3, 1.0)
 _LISTED_WEIGHT = 0.2
 
 
+@dataclass(frozen=True)
+class Language:
+    """`grammar` is searched; `tokens`, of a higher order, and the word models rescore the result."""
+
+    units: Sequence[str]
+    grammar: NgramModel
+    tokens: NgramModel
+    word_models: list[WordModel]
+
+    def graph(self, bonus: float) -> Graph:
+        spoken = self.grammar.vocabulary[len(RESERVED) :]
+        pronunciations = [[self.units.index(unit_of(token))] for token in spoken]
+        return build_graph(self.grammar, pronunciations, len(self.units), bonus)
+
+
 def read_sentences(path: Path, rules: Rules) -> list[Sentence]:
     """A text file's lines as words."""
     spoken = (rules.apply(line).words for line in read_text(path).split("\n"))
@@ -30,23 +45,28 @@ def read_sentences(path: Path, rules: Rules) -> list[Sentence]:
     return [*sentences]
 
 
-def build_decoder(
+def build_language(
     transcripts: Sequence[Sentence],
     dev: Sequence[Sentence],
     text: Sequence[Sentence],
     outside: NgramModel | None,
     speller: Speller,
     units: Sequence[str],
-) -> Decoder:
-    """A decoder with starting weights. `text` gets the weight that predicts `dev` best."""
+) -> Language:
+    """`text` gets the weight that predicts `dev` best."""
     sentences = [*transcripts, *text]
-    candidates = ([1.0] * len(transcripts) + [w] * len(text) for w in _TEXT_WEIGHTS[: 4 if text else 1])
+    candidates = (
+        [1.0] * len(transcripts) + [w] * len(text) for w in _TEXT_WEIGHTS[: 4 if text else 1]
+    )
     trained = ((WordModel.train(sentences, weights), weights) for weights in candidates)
     words, weights = max(trained, key=lambda pair: pair[0].log_probs(dev).sum())
     word_models = [words] if outside is None else [words, WordModel.around(outside)]
 
     listed = [[*way, BOUNDARY] for ways in speller.lexicon.values() for way in ways]
-    listed += [speller.sentence([word]) for word in (outside.vocabulary[len(RESERVED) :] if outside else ())]
+    listed += [
+        speller.sentence([word])
+        for word in (outside.vocabulary[len(RESERVED) :] if outside else ())
+    ]
     unit_ids = {unit: index for index, unit in enumerate(units)}
     spelled = [_sayable(speller.sentence(sentence), unit_ids) for sentence in sentences]
     spelled += [_sayable(tokens, unit_ids) for tokens in listed]
@@ -58,13 +78,7 @@ def build_decoder(
     order = min(_order_within(tokens, _MOST_NGRAMS_IN_GRAPH), _GRAPH_ORDER)
     grammar = estimate(spelled, order, weights)
 
-    # What a token usually costs is paid back, so that hypotheses of all lengths compete fairly.
-    dev_tokens = [speller.sentence(sentence, grammar.ids) for sentence in dev]
-    cost = float(-grammar.log_probs(dev_tokens).sum() / sum(len(t) + 1 for t in dev_tokens))
-    pronunciations = [[unit_ids[unit_of(token)]] for token in grammar.vocabulary[len(RESERVED) :]]
-    graph = build_graph(grammar, pronunciations, len(units), 0.8 * cost)
-    rescoring = [1.0, -1.0, 1.1 * cost, 0.6, *[0.5 / len(word_models)] * len(word_models)]
-    return Decoder(graph, units, tokens, word_models, Weights(1.0, rescoring))
+    return Language(units, grammar, tokens, word_models)
 
 
 def _sayable(tokens: list[str], unit_ids: dict[str, int]) -> list[str]:

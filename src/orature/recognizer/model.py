@@ -54,10 +54,19 @@ class Model:
         """Open a model's folder. Nothing in it is run as code, and no other file is read."""
         folder = Path(path)
         if not (folder / MANIFEST).is_file():
-            raise OratureError(f"{folder}: not a model (no {MANIFEST}). Give a folder made by `train`.")
+            raise OratureError(
+                f"{folder}: not a model (no {MANIFEST}). Give a folder made by `train`."
+            )
         try:
             return cls._read(folder, json.loads(read_text(folder / MANIFEST)))
-        except (ValueError, LookupError, TypeError, OSError, RuntimeError, SafetensorError) as error:
+        except (
+            ValueError,
+            LookupError,
+            TypeError,
+            OSError,
+            RuntimeError,
+            SafetensorError,
+        ) as error:
             raise OratureError(
                 f"{folder}: the model is damaged ({error}). Copy it again, or train it again."
             ) from error
@@ -73,7 +82,9 @@ class Model:
         for name, digest in digests.items():
             if Path(name).name != name or content_digest(folder / name) != digest:
                 raise ValueError(f"{name} is not as it was saved")
-        word_models = [WordModel.around(read_arpa(folder / n)) for n in _WORD_MODELS if n in digests]
+        word_models = [
+            WordModel.around(read_arpa(folder / n)) for n in _WORD_MODELS if n in digests
+        ]
         decoder = Decoder(
             kaldifst.StdVectorFst.read(str(folder / _GRAPH)),
             manifest["units"],
@@ -98,7 +109,13 @@ class Model:
             write_text(folder / _LEXICON, json.dumps(self.speller.lexicon, ensure_ascii=False))
         write_text(folder / _RULES, self.rules.source)
         rows = (
-            {"path": str(u.path), "start": u.start, "end": u.end, "speaker": u.speaker, "text": u.text}
+            {
+                "path": str(u.path),
+                "start": u.start,
+                "end": u.end,
+                "speaker": u.speaker,
+                "text": u.text,
+            }
             for u in dev
         )
         write_text(folder / _DEV, "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in rows))

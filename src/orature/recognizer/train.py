@@ -18,7 +18,7 @@ from orature.errors import OratureError
 from orature.files import PathLike, atomic, refuse_existing
 from orature.lm.arpa import read_arpa
 from orature.progress import QUIET, Progress
-from orature.recognizer.language import build_decoder, read_sentences
+from orature.recognizer.language import build_language, read_sentences
 from orature.recognizer.material import Gatherer, Sample, train_and_dev
 from orature.recognizer.model import Model, foreign_files
 from orature.recognizer.tuning import DevUtterance, tune
@@ -103,19 +103,21 @@ def train(
     network = trainer.train()
 
     dev_words = [sample.words for sample in dev_samples]
-    decoder = build_decoder(transcripts, dev_words, more_text, outside, speller, units)
+    language = build_language(transcripts, dev_words, more_text, outside, speller, units)
     references = [sample.utterance for sample in dev_samples]
     with atomic(folder) as draft:
         draft.mkdir()
         save_head(network, standardiser, draft)
         head = Head(draft)
-        decoder, heard = tune(decoder, [_for_tuning(s, head) for s in dev_samples], progress)
+        decoder, heard = tune(language, [_for_tuning(s, head) for s in dev_samples], progress)
         hypotheses = [replace(u, text=" ".join(w)) for u, w in zip(references, heard, strict=True)]
         score = score_utterances(references, hypotheses, rules)
         apostrophe = usual_apostrophe(utterance.text for utterance in transcribed.utterances)
         facts = {"hours": seconds / 3600, "seed": seed, "effort": effort}
         facts |= {"dev_cer": score.cer, "dev_wer": score.wer}
-        Model(listener.encoder, head, decoder, speller, rules, apostrophe).save(draft, references, facts)
+        Model(listener.encoder, head, decoder, speller, rules, apostrophe).save(
+            draft, references, facts
+        )
         _check_output(folder, force)
     shutil.rmtree(trainer.checkpoints, ignore_errors=True)
     return Training(folder, seconds / 3600, score, gatherer.problems)
@@ -148,4 +150,6 @@ def _taken_as_examples(
 
 
 def _for_tuning(sample: Sample, head: Head) -> DevUtterance:
-    return DevUtterance(sample.words, [head.log_probs(w.frames) for w in sample.windows if w.speech])
+    return DevUtterance(
+        sample.words, [head.log_probs(w.frames) for w in sample.windows if w.speech]
+    )

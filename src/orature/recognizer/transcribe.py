@@ -42,7 +42,9 @@ def transcribe(
     listener = Listener(model.encoder, jobs, speech_only=True)
 
     def job(utterances: Sequence[Utterance]) -> Iterator[Transcript | str]:
-        for heard in listener.map(partial(_recognised, model), utterances, progress, "Transcribing"):
+        for heard in listener.map(
+            partial(_recognised, model), utterances, progress, "Transcribing"
+        ):
             if heard.error:
                 yield heard.error
                 continue
@@ -73,7 +75,9 @@ def _recognised(model: Model, window: Encoded) -> Segment:
     return Segment.of(words, window.start, window.end)
 
 
-def _segments(utterance: Utterance, row: int, end: Seconds, windows: list[Segment]) -> list[Segment]:
+def _segments(
+    utterance: Utterance, row: int, end: Seconds, windows: list[Segment]
+) -> list[Segment]:
     """The user's own segmentation is kept; otherwise each stretch between pauses is a segment."""
     if utterance.end is not None or (utterance.source and end - utterance.start <= _LONGEST_CLIP):
         words = tuple(word for window in windows for word in window.words)

@@ -1,20 +1,25 @@
 """Tune a decoder's weights, and calibrate its confidences, on dev data."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from orature.decoding.confidence import STARTING_WEIGHTS, calibrated_weights
-from orature.decoding.decoder import Decoder, Hypotheses
+from orature.decoding.decoder import Decoder, Hypotheses, Weights
+from orature.decoding.graph import Graph
 from orature.decoding.rescoring import losses, tuned_weights
-from orature.decoding.search import LogProbs
+from orature.decoding.search import LogProbs, best_path, without_idle_frames
 from orature.lm.ngram import Sentence
 from orature.progress import Progress
+from orature.recognizer.language import Language
 from orature.scoring.edits import matched_positions
+from orature.spelling.tokens import words_of
 
-_ACOUSTIC_SCALES = (1.0, 0.75, 1.4)
+_BONUSES = (0.0, 0.4, 0.8, 1.2)
+_ACOUSTIC_SCALES = (1.0, 1.4, 2.0, 3.0, 5.0)
+_BEAM, _MOST_ACTIVE = 10.0, 200
 
 
 @dataclass(frozen=True)
@@ -24,18 +29,15 @@ class DevUtterance:
 
 
 def tune(
-    decoder: Decoder, dev: Sequence[DevUtterance], progress: Progress
+    language: Language, dev: Sequence[DevUtterance], progress: Progress
 ) -> tuple[Decoder, list[list[str]]]:
     """The tuned decoder, and the words that it hears in each dev utterance."""
-    trials = []
-    for index, scale in enumerate(_ACOUSTIC_SCALES):
-        scaled = replace(decoder, weights=replace(decoder.weights, acoustic_scale=scale))
-        lists = []
-        for done, utterance in enumerate(dev, 1):
-            lists.append([scaled.hypotheses(window) for window in utterance.windows])
-            progress.update("Tuning the search", (index + done / len(dev)) / len(_ACOUSTIC_SCALES))
-        trials.append((*_with_rescoring_tuned(scaled, dev, lists), lists))
-    decoder, _, lists = min(trials, key=lambda trial: trial[1])
+    decoder = _with_search_tuned(language, dev, progress)
+    lists = []
+    for done, utterance in enumerate(dev, 1):
+        lists.append([decoder.hypotheses(window) for window in utterance.windows])
+        progress.update("Tuning the rescoring", done / len(dev))
+    decoder = _with_rescoring_tuned(decoder, dev, lists)
 
     heard: list[list[str]] = []
     evidence = [np.zeros((0, len(STARTING_WEIGHTS)))]
@@ -50,9 +52,43 @@ def tune(
     return replace(decoder, weights=replace(decoder.weights, confidence=confidence)), heard
 
 
+def _with_search_tuned(
+    language: Language, dev: Sequence[DevUtterance], progress: Progress
+) -> Decoder:
+    """Try each token bonus and acoustic scale on best paths, which are far cheaper than lattices."""
+    busy = [[without_idle_frames(window) for window in utterance.windows] for utterance in dev]
+
+    def cost(graph: Graph, scale: float) -> float:
+        total = 0.0
+        for utterance, windows in zip(dev, busy, strict=True):
+            paths = (
+                best_path(graph, w * np.float32(scale), _BEAM * scale, _MOST_ACTIVE)
+                for w in windows
+            )
+            tokens = (language.grammar.vocabulary[i] for path in paths if path for i in path.tokens)
+            total += losses([words_of(tokens)], [utterance.words]).item()
+        return total
+
+    def trials() -> Iterator[tuple[float, float, float, Graph]]:
+        for done, bonus in enumerate(_BONUSES, 1):
+            graph, last = language.graph(bonus), float("inf")
+            for scale in _ACOUSTIC_SCALES:
+                if (found := cost(graph, scale)) > last:
+                    break
+                yield (last := found), bonus, scale, graph
+            progress.update("Tuning the search", done / len(_BONUSES))
+
+    _, bonus, scale, graph = min(trials(), key=lambda trial: trial[0])
+    # Rescoring starts from the same balance, with half of the grammar's say given to word models.
+    models = len(language.word_models)
+    rescoring = [1.0, 0.0, bonus / scale, 0.5 / scale, *[0.5 / scale / models] * models]
+    weights = Weights(scale, rescoring)
+    return Decoder(graph, language.units, language.tokens, language.word_models, weights)
+
+
 def _with_rescoring_tuned(
     decoder: Decoder, dev: Sequence[DevUtterance], lists: list[list[Hypotheses]]
-) -> tuple[Decoder, float]:
+) -> Decoder:
     start = np.array(decoder.weights.rescoring)
     evidence, costs = [], []
     for utterance, windows in zip(dev, lists, strict=True):
@@ -61,10 +97,9 @@ def _with_rescoring_tuned(
             evidence.append(window.evidence)
             costs.append(losses(window.words, [truth])[:, 0])
     if not evidence:
-        return decoder, 0.0
+        return decoder
     weights = tuned_weights(evidence, costs, start)
-    total = sum(cost[(rows @ weights).argmax()] for rows, cost in zip(evidence, costs, strict=True))
-    return replace(decoder, weights=replace(decoder.weights, rescoring=weights.tolist())), total
+    return replace(decoder, weights=replace(decoder.weights, rescoring=weights.tolist()))
 
 
 def _shared_out(truth: Sentence, heard: list[list[str]]) -> list[Sentence]:
@@ -73,7 +108,9 @@ def _shared_out(truth: Sentence, heard: list[list[str]]) -> list[Sentence]:
     window_of = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
     said = "".join(f"{word} " for word in truth)
     owners = np.zeros(len(said), np.int64)
-    for _, start, end, heard_start, heard_end in Levenshtein.opcodes(said, "".join(texts)).as_list():
+    for _, start, end, heard_start, heard_end in Levenshtein.opcodes(
+        said, "".join(texts)
+    ).as_list():
         if len(window_of):
             places = np.linspace(heard_start, heard_end, end - start, endpoint=False).astype(int)
             owners[start:end] = window_of[places.clip(max=len(window_of) - 1)]

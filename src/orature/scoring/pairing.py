@@ -35,7 +35,10 @@ def pair_up(
 
 
 def _by_time(
-    reference: Sequence[Utterance], said: list[int], hypothesis: Sequence[Utterance], heard: list[int]
+    reference: Sequence[Utterance],
+    said: list[int],
+    hypothesis: Sequence[Utterance],
+    heard: list[int],
 ) -> list[Pair]:
     pairs: list[Pair] = []
     spans = {reference[row].span for row in said}

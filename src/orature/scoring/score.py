@@ -111,11 +111,15 @@ def _edits(
     totals = {name: Edits([0] * len(reference), [0] * len(reference), Counter()) for name in UNITS}
     for pair in pairs:
         said = [rules.apply(reference[row].text) for row in pair.references]
-        heard = [word for row in pair.hypotheses for word in rules.apply(hypothesis[row].text).words]
+        heard = [
+            word for row in pair.hypotheses for word in rules.apply(hypothesis[row].text).words
+        ]
         for name, total in totals.items():
             edits = count_edits(said, heard, UNITS[name])
             total.confusions.update(edits.confusions)
-            for row, errors, length in zip(pair.references, edits.errors, edits.lengths, strict=True):
+            for row, errors, length in zip(
+                pair.references, edits.errors, edits.lengths, strict=True
+            ):
                 total.errors[row], total.lengths[row] = errors, length
     return totals, [str(path) for path in missing]
 

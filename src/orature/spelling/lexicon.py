@@ -37,7 +37,11 @@ def read_lexicon(path: Path, rules: Rules) -> list[Entry]:
                 "Write a word, and then its phones with spaces between them."
             )
         words = rules.apply(regex.sub(r"\(\d+\)$", "", fields[0])).words
-        if len(words) == 1 and words[0] in _HEADER_WORDS and regex.match("(?i)pron|phon", phones[0]):
+        if (
+            len(words) == 1
+            and words[0] in _HEADER_WORDS
+            and regex.match("(?i)pron|phon", phones[0])
+        ):
             entries.clear()  # This is a header, and what stood above it was a title.
         elif len(words) == 1:
             entries.append((words[0], phones))
