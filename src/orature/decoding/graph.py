@@ -24,9 +24,11 @@ def build_graph(
     taken off each token's cost; without it, the search favours saying too little.
     """
     graph = compile_lines(_grammar(grammar, bonus))
-    for left in (_lexicon(pronunciations), _topology(units)):
+    for left in map(compile_lines, (_lexicon(pronunciations), _topology(units))):
+        # Composition silently loses arcs unless both sides are sorted.
+        kaldifst.arcsort(left, sort_type="olabel")
         kaldifst.arcsort(graph, sort_type="ilabel")
-        graph = Graph(kaldifst.compose(compile_lines(left), graph, match_side="left"))
+        graph = Graph(kaldifst.compose(left, graph))
     return graph
 
 
