@@ -106,13 +106,17 @@ def prepare_audio(split: str, clips: list[orature.Utterance]) -> None:
     for job in JOBS:
         own = range(job, len(clips), len(JOBS))
         write(f"{split}.wav.{job}", (f"{n:06} {split}/{n:06}.wav" for n in own))
-    pitch = f"compute-kaldi-pitch-feats scp:{split}.wav.JOB ark:- | process-kaldi-pitch-feats ark:- ark:-"
+    pitch = (
+        f"compute-kaldi-pitch-feats scp:{split}.wav.JOB ark:- | "
+        f"process-kaldi-pitch-feats ark:- ark:-"
+    )
     run(
         f"compute-mfcc-feats --use-energy=false scp:{split}.wav.JOB ark:- | "
         f"paste-feats --length-tolerance=2 ark:- 'ark:{pitch} |' ark:{split}.raw.JOB"
     )
     run(
-        f"compute-cmvn-stats --spk2utt=ark:{split}.spk2utt 'ark:cat {split}.raw.* |' ark:{split}.cmvn"
+        f"compute-cmvn-stats --spk2utt=ark:{split}.spk2utt 'ark:cat "
+        f"{split}.raw.* |' ark:{split}.cmvn"
     )
 
 
@@ -182,22 +186,26 @@ def iterate(model: str, rounds: int, gaussians: tuple[int, int], extras: dict) -
         size = gaussians[0] + (gaussians[1] - gaussians[0]) * min(done / (0.75 * rounds), 1)
         run(f"gmm-acc-stats-ali {model}.mdl ark:train.feats.JOB ark,s,cs:train.ali.JOB acc.JOB")
         run(
-            f"gmm-est --mix-up={size:.0f} --power=0.25 {model}.mdl 'gmm-sum-accs - acc.* |' {model}.mdl"
+            f"gmm-est --mix-up={size:.0f} --power=0.25 {model}.mdl "
+            f"'gmm-sum-accs - acc.* |' {model}.mdl"
         )
 
 
 def grow_tree(old: str, new: str, leaves: int) -> None:
     run(
-        f"acc-tree-stats --ci-phones={SILENCE} {old}.mdl ark:train.feats.JOB ark:train.ali.JOB part.JOB"
+        f"acc-tree-stats --ci-phones={SILENCE} {old}.mdl "
+        f"ark:train.feats.JOB ark:train.ali.JOB part.JOB"
     )
     run(
-        "sum-tree-stats stats part.* && cluster-phones stats sets questions && cat sets >> questions && "
+        "sum-tree-stats stats part.* && cluster-phones stats sets "
+        "questions && cat sets >> questions && "
         "compile-questions topo questions compiled && "
         f"build-tree --max-leaves={leaves} stats roots compiled topo {new}.tree && "
         f"gmm-init-model {new}.tree stats topo {new}.mdl"
     )
     run(
-        f"convert-ali {old}.mdl {new}.mdl {new}.tree ark:train.ali.JOB ark:new.JOB && mv new.JOB train.ali.JOB"
+        f"convert-ali {old}.mdl {new}.mdl {new}.tree ark:train.ali.JOB "
+        f"ark:new.JOB && mv new.JOB train.ali.JOB"
     )
 
 
@@ -207,7 +215,8 @@ def train(texts: dict[int, list[int]]) -> None:
 
     set_features("train", "add-deltas")
     run(
-        "gmm-init-mono '--train-feats=ark:subset-feats --n=20 ark:train.feats.0 ark:- |' topo 48 mono.mdl mono.tree"
+        "gmm-init-mono '--train-feats=ark:subset-feats --n=20 "
+        "ark:train.feats.0 ark:- |' topo 48 mono.mdl mono.tree"
     )
     # A flat start works best on the shortest utterances.
     set_text(
@@ -239,14 +248,16 @@ def train(texts: dict[int, list[int]]) -> None:
     iterate("sat", 24, (2500, 20_000), {realign: (8, 16), partial(adapt, "train"): (2, 6, 12)})
     for model in ("lda", "sat"):
         run(
-            f"compile-graph --read-disambig-syms=disambig {model}.tree {model}.mdl L_disambig.fst G.fst {model}.graph"
+            f"compile-graph --read-disambig-syms=disambig {model}.tree "
+            f"{model}.mdl L_disambig.fst G.fst {model}.graph"
         )
 
 
 def best_paths(split: str, weight: int, penalty: float) -> dict[int, list[int]]:
     run(
         f"lattice-scale --inv-acoustic-scale={weight} 'ark:cat {split}.lat.* |' ark:- | "
-        f"lattice-add-penalty --word-ins-penalty={penalty} ark:- ark:- | lattice-best-path ark:- ark,t:best"
+        f"lattice-add-penalty --word-ins-penalty={penalty} ark:- ark:- | "
+        f"lattice-best-path ark:- ark,t:best"
     )
     rows = ([*map(int, line.split())] for line in Path("best").read_text().splitlines())
     return {number: words for number, *words in rows}
@@ -263,7 +274,8 @@ def decode(split: str) -> None:
                 adapt(split, model)
         run(
             f"gmm-latgen-faster --max-active=7000 --beam={beam} --lattice-beam=6 --allow-partial "
-            f"--acoustic-scale=0.0833 {model}.mdl {model}.graph ark:{split}.feats.JOB ark:{split}.lat.JOB"
+            f"--acoustic-scale=0.0833 {model}.mdl {model}.graph "
+            f"ark:{split}.feats.JOB ark:{split}.lat.JOB"
         )
 
 

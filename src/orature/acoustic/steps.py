@@ -38,7 +38,7 @@ class Stage:
     rates: tuple[float, float] = (1.0, 1.0)
     """The learning rate at the start and at the end, as shares of the full one."""
     prior_weight: float = 0.0
-    """How far scores are divided by each unit's frequency, which stops the blank from taking over."""
+    """How far scores are divided by each unit's frequency, so the blank cannot take over."""
 
 
 def run_stage(
@@ -49,7 +49,7 @@ def run_stage(
     checkpoints: Path,
     pool: Executor,
 ) -> Iterator[int]:
-    """Train in place, and yield the number of steps done after each. Steps already saved are kept."""
+    """Train in place, and yield each step's number. Steps already saved are not run again."""
     optimiser = _Optimiser(network, pool)
     checkpoint = checkpoints / stage.name
     done = optimiser.load(checkpoint)
@@ -89,8 +89,8 @@ def _ctc(log_probs: Tensor, batch: Batch) -> Tensor:
     return functional.ctc_loss(
         log_probs.transpose(0, 1).cpu(),
         torch.from_numpy(batch.units),
-        tuple(batch.lengths),
-        tuple(batch.unit_counts),
+        torch.tensor(batch.lengths),
+        torch.tensor(batch.unit_counts),
         reduction="sum",
         zero_infinity=True,
     )

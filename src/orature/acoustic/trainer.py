@@ -98,7 +98,7 @@ class Trainer:
         return network.to("cuda" if torch.cuda.is_available() else "cpu")
 
     def _find_alignment(self, network: Network, attempt: int) -> bool:
-        """Learn from whole annotations. Each new attempt takes longer, and holds the blank back more."""
+        """Learn from whole annotations. Each new attempt is longer, and harder on the blank."""
         parts = [[part] for e in self._examples for part in in_even_parts(e, _LONGEST_UNALIGNED)]
         frames = min(self._budget.frames_per_step, 64 * FRAMES_PER_SECOND)
         steps = max(self._budget.steps // 10, _FEWEST_FIRST_STEPS) * 2**attempt
@@ -152,7 +152,8 @@ def _threads_per_shard(jobs: int | None) -> Iterator[None]:
 def _log_probs(network: Network, example: Example) -> LogProbs:
     codes = torch.from_numpy(example.codes).to(network.composition.device)
     parts = [
-        network(part[None] / CODES_PER_DEVIATION)[0] for part in codes.split(_LONGEST_UNALIGNED)
+        network(part[None] / CODES_PER_DEVIATION)[0]
+        for part in torch.split(codes, _LONGEST_UNALIGNED)
     ]
     return torch.cat(parts).cpu().numpy()
 

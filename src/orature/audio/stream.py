@@ -19,7 +19,7 @@ Samples = NDArray[np.float32]
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[av.AudioStream]:
+def _opened(path: Path) -> Iterator[av.container.InputContainer]:
     if not path.is_file():
         raise OratureError(f"{path}: no such recording. Check the name, or the link to it.")
     if path.stat().st_size == 0:
@@ -30,7 +30,7 @@ def _opened(path: Path) -> Iterator[av.AudioStream]:
         with av.open(str(path.absolute()), options=options, metadata_errors="ignore") as media:
             if not media.streams.audio:
                 raise OratureError(f"{path}: the file has no sound track. Give the audio file.")
-            yield media.streams.audio[0]
+            yield media
     except av.FFmpegError as error:
         raise OratureError(
             f"{path}: cannot be decoded as audio ({error.strerror}). "
@@ -40,8 +40,8 @@ def _opened(path: Path) -> Iterator[av.AudioStream]:
 
 def duration(path: Path) -> float:
     """A recording's length in seconds, as its header states it."""
-    with _opened(path) as stream:
-        stated = stream.container.duration  # type: ignore[union-attr]
+    with _opened(path) as media:
+        stated = media.duration
     if stated:
         return float(stated / av.time_base)
     return sum(map(len, read_blocks(path))) / SAMPLE_RATE
@@ -50,8 +50,8 @@ def duration(path: Path) -> float:
 def read_blocks(path: Path) -> Iterator[Samples]:
     """A recording as consecutive blocks of 16 kHz mono samples."""
     empty = True
-    with _opened(path) as stream:
-        for frame in _resampled(_gathered(stream.container.decode(stream))):  # type: ignore[union-attr]
+    with _opened(path) as media:
+        for frame in _resampled(_gathered(media.decode(audio=0))):
             empty = False
             channels = frame.to_ndarray().reshape(frame.samples, -1)
             yield _mono(np.nan_to_num(channels.astype(np.float32), posinf=0, neginf=0))
@@ -92,7 +92,7 @@ def _mono(channels: Samples) -> Samples:
     products = channels.T @ channels
     loudest = int(np.diag(products).argmax())
     opposed = products[loudest] < -0.5 * np.sqrt(np.diag(products) * products[loudest, loudest])
-    return channels @ (np.where(opposed, -1, 1) / channels.shape[1]).astype(np.float32)
+    return np.asarray(channels @ np.where(opposed, -1.0, 1.0) / channels.shape[1], np.float32)
 
 
 def cut_spans(
@@ -137,4 +137,4 @@ def levelled(samples: Samples) -> Samples:
     centred = samples - samples.mean()
     # A high quantile, since a single click would set the peak.
     level = np.quantile(np.abs(centred[::3]), 0.995)
-    return np.clip(centred * np.float32(0.4 / max(level, 1e-6)), -2, 2)
+    return np.asarray(centred * (0.4 / max(level, 1e-6)), np.float32).clip(-2, 2)

@@ -9,7 +9,7 @@ Seconds = float
 
 @dataclass(frozen=True)
 class Utterance:
-    """A stretch of a recording and its transcript. With no `end`, it runs to the recording's end."""
+    """A stretch of a recording and its transcript. With no `end`, it runs to the very end."""
 
     path: Path
     start: Seconds = 0.0

@@ -70,8 +70,8 @@ class Decoder:
         units = [[self.unit_ids[unit_of(token)] for token in sequence] for sequence in tokens]
         columns = [
             log_likelihoods(busy, units),
-            [*map(len, words)],
-            [*map(len, tokens)],
+            np.array([*map(len, words)]),
+            np.array([*map(len, tokens)]),
             self.tokens.log_probs(tokens),
             *(model.log_probs(words) for model in self.word_models),
         ]

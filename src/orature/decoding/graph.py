@@ -1,13 +1,14 @@
 """Build the search graph: CTC topology ∘ pronunciations ∘ grammar."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 import kaldifst
 import numpy as np
 
 from orature.lm.ngram import END_ID, RESERVED, START_ID, NgramModel
 
-Graph = kaldifst.StdVectorFst
+Graph: TypeAlias = kaldifst.StdVectorFst
 
 
 def compile_lines(lines: Iterable[str]) -> Graph:
@@ -66,7 +67,7 @@ def _grammar(model: NgramModel, bonus: float) -> Iterator[str]:
         sources = states[history]
         states = np.where(continued, states.max() + continued.cumsum(), shorter)
         if n == 0:
-            # The text form starts at its first line's state, so a spare state leads to the real one.
+            # The text form starts at its first line, so a spare state leads to the real start.
             yield f"{1 << 30} {states[START_ID]} 0 0"
         arcs = np.column_stack([sources, states, token]).tolist()
         for (source, target, label), cost in zip(arcs, (-level.log_probs).tolist(), strict=True):

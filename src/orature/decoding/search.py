@@ -36,7 +36,7 @@ class Route(NamedTuple):
 def without_idle_frames(log_probs: LogProbs) -> LogProbs:
     """Each run of frames that are surely blank is reduced to one, which changes no hypothesis."""
     idle = log_probs[:, 0] > _CERTAIN
-    return log_probs[np.append(True, ~(idle[1:] & idle[:-1]))]
+    return log_probs.compress(np.append(True, ~(idle[1:] & idle[:-1])), axis=0)
 
 
 def best_path(graph: Graph, scores: LogProbs, beam: float, max_active: int) -> Route | None:

@@ -18,7 +18,7 @@ _WAVEFORM_MODELS = ("wav2vec2", "hubert", "wavlm", "unispeech", "unispeech-sat",
 
 
 def export(name: str) -> tuple[bytes, str, str | None]:
-    """The network, what it takes (`spectrum` or `waveform`), and the model's revision on the hub."""
+    """The network, what it takes (`spectrum` or `waveform`), and its revision on the hub."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:

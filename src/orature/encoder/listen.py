@@ -83,7 +83,7 @@ class _Meter:
 
 @dataclass(frozen=True)
 class Listener:
-    """`speech_only` passes over windows with no speech; `speed` plays the audio faster or slower."""
+    """`speech_only` skips windows with no speech; `speed` plays the audio faster or slower."""
 
     encoder: Encoder
     jobs: int | None = None

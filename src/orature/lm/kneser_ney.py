@@ -107,12 +107,12 @@ def _count(events: Ints, weights: Floats, size: int) -> _Counts:
     powers = [np.bincount(events, (chance / (1 - chance)) ** k, size) for k in range(1, 5)]
     exactly = [np.exp(np.bincount(events, np.log1p(-chance), size))]
     for k in range(1, 5):
-        exactly.append(sum((-1) ** i * exactly[k - 1 - i] * powers[i] for i in range(k)) / k)
+        exactly.append(np.mean([(-1) ** i * exactly[k - 1 - i] * powers[i] for i in range(k)], 0))
     wanting = np.arange(5) - certain[:, None]
     chances = np.take_along_axis(np.stack(exactly, 1).clip(0, 1), wanting.clip(0), 1) * (
         wanting >= 0
     )
-    return _Counts(certain + np.bincount(events, chance, size), chances)
+    return _Counts(np.add(certain, np.bincount(events, chance, size), dtype=np.float64), chances)
 
 
 def _discounted(counts: _Counts) -> Floats:

@@ -23,7 +23,7 @@ Sentence = Sequence[str]
 class Level:
     """The n-grams of one order. Logarithms are natural.
 
-    A key is `row of the history in the level below × vocabulary size + last token`; keys are sorted.
+    Keys are sorted; each is `the history's row in the level below × vocabulary size + last token`.
     """
 
     keys: Ints
@@ -40,7 +40,7 @@ class Level:
 
 @dataclass(frozen=True)
 class NgramModel:
-    """`vocabulary` begins with the reserved tokens, and the first level has a row for each token."""
+    """`vocabulary` begins with the reserved tokens; the first level has a row for each token."""
 
     vocabulary: Sequence[str]
     levels: Sequence[Level]
@@ -62,7 +62,7 @@ class NgramModel:
         return np.bincount(sentence_of, log_probs * counted, len(sentences)).astype(np.float64)
 
     def save(self, path: Path) -> None:
-        """Write the arrays as they are. For a high order, this opens a hundred times faster than ARPA."""
+        """Write the arrays as they are: a large ARPA file would take seconds to open."""
         arrays = {
             f"{n}.{name}": array
             for n, level in enumerate(self.levels)

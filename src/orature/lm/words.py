@@ -45,7 +45,7 @@ class WordModel:
         costs = self.spelling.log_probs(unknown) - self._log_share_of_unknown
         spelled = dict(zip(unknown, costs.tolist(), strict=True))
         spelling = [sum(spelled.get(word, 0.0) for word in words) for words in sentences]
-        return self.words.log_probs(sentences) + np.array(spelling)
+        return self.words.log_probs(sentences) + np.array(spelling, np.float64)
 
 
 def _spelling_of(words: Sequence[str]) -> NgramModel:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import Path
 
 from orature.corpus.media import folded
@@ -11,7 +11,8 @@ from orature.corpus.records import Segment, Transcript
 
 def distinct_names(recordings: Sequence[Path]) -> dict[Path, Path]:
     """A relative name for each recording, with its folders and suffix only where they differ."""
-    shared = len(commonprefix([path.parent.parts for path in recordings]))
+    levels = zip(*(path.parent.parts for path in recordings), strict=False)
+    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
     names = {p: Path(*(part.strip(":\\/") for part in p.parts[shared:])) for p in recordings}
     uses = Counter(folded(str(name.with_suffix(""))) for name in names.values())
     return {

@@ -26,7 +26,8 @@ def _cues(transcript: Transcript) -> Iterator[tuple[Seconds, Seconds, str]]:
 
 def _timing(start: Seconds, end: Seconds, decimal_mark: str) -> str:
     return " --> ".join(
-        f"{ms // 3_600_000:02}:{ms // 60_000 % 60:02}:{ms // 1000 % 60:02}{decimal_mark}{ms % 1000:03}"
+        f"{ms // 3_600_000:02}:{ms // 60_000 % 60:02}:{ms // 1000 % 60:02}"
+        f"{decimal_mark}{ms % 1000:03}"
         for ms in (round(start * 1000), round(end * 1000))
     )
 

@@ -36,7 +36,7 @@ def align(
     force: bool = False,
     progress: Progress = QUIET,
 ) -> Results:
-    """Time each spoken word of a corpus. Markup is read by the model's rules, unless others are given.
+    """Time each spoken word of a corpus. Markup is read by the model's rules, or by `rules`.
 
     Utterances keep their text and times. `output` is as for `transcribe`.
     """
@@ -87,7 +87,7 @@ def _aligned(
         if not windows:
             return too_long
         log_probs, times = (np.concatenate(parts) for parts in zip(*windows, strict=True))
-        # One more unit fits any sound, if less well than the right one: it takes up unwritten speech.
+        # An extra unit fits any sound, less well than the right one, to take up unwritten speech.
         log_probs = np.column_stack([log_probs, log_probs.max(1) - _COST_OF_ANYTHING])
         if (unit_frames := align_units(log_probs, units)) is None:
             return too_long

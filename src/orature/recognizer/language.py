@@ -24,7 +24,7 @@ _LISTED_WEIGHT = 0.2
 
 @dataclass(frozen=True)
 class Language:
-    """`grammar` is searched; `tokens`, of a higher order, and the word models rescore the result."""
+    """`grammar` is searched; `tokens`, of a higher order, and the word models rescore it."""
 
     units: Sequence[str]
     grammar: NgramModel

@@ -76,7 +76,7 @@ def train(
     gatherer = Gatherer(listener, rules, speller, progress, [])
     samples, dev_samples = train_and_dev(
         gatherer.samples(transcribed, "training"),
-        held_out and gatherer.samples(held_out, "dev"),
+        gatherer.samples(held_out, "dev") if held_out else None,
         seed,
         progress,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -55,7 +56,7 @@ def tune(
 def _with_search_tuned(
     language: Language, dev: Sequence[DevUtterance], progress: Progress
 ) -> Decoder:
-    """Try each token bonus and acoustic scale on best paths, which are far cheaper than lattices."""
+    """Try each token bonus and acoustic scale on best paths, which cost far less than lattices."""
     busy = [[without_idle_frames(window) for window in utterance.windows] for utterance in dev]
 
     def cost(graph: Graph, scale: float) -> float:
@@ -116,4 +117,4 @@ def _shared_out(truth: Sentence, heard: list[list[str]]) -> list[Sentence]:
             owners[start:end] = window_of[places.clip(max=len(window_of) - 1)]
     lengths = np.array([len(word) + 1 for word in truth], np.int64)
     middles = owners[lengths.cumsum() - lengths // 2 - 1]
-    return [[truth[index] for index in np.flatnonzero(middles == n)] for n in range(len(heard))]
+    return [list(compress(truth, middles == n)) for n in range(len(heard))]

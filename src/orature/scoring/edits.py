@@ -74,7 +74,7 @@ def _operations(truth: list[str], heard: list[str], free: set[int]) -> list[tupl
     said, written = [ids[piece] for piece in truth], [ids[piece] for piece in heard]
     if free and len(said) * len(written) <= _LARGEST_EXACT_TABLE:
         return _operations_with_gaps(said, written, free)
-    operations = Levenshtein.editops(said, written).as_list()
+    operations = ((op.tag, op.src_pos, op.dest_pos) for op in Levenshtein.editops(said, written))
     return [op for op in operations if not (op[0] == "insert" and op[1] in free)]
 
 
@@ -108,7 +108,7 @@ def _operations_with_gaps(
 def matched_positions(words: Sequence[str], other: Sequence[str]) -> list[bool]:
     """For each of `words`, whether the best alignment pairs it with an equal word of `other`."""
     matched = [True] * len(words)
-    for kind, position, _ in Levenshtein.editops(words, other).as_list():
-        if kind != "insert":
-            matched[position] = False
+    for operation in Levenshtein.editops(words, other):
+        if operation.tag != "insert":
+            matched[operation.src_pos] = False
     return matched

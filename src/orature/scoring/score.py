@@ -20,7 +20,7 @@ _OWN_TIERS = TierChoice(names=("utterance", "utterance@*"))
 
 @dataclass(frozen=True)
 class Rates:
-    """Word, character and mixed error rates in percent. In the last, each Han character is a word."""
+    """Word, character and mixed error rates in percent. In the last, Han characters are words."""
 
     wer: float
     cer: float

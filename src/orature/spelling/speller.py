@@ -31,7 +31,7 @@ class Speller:
         return self._guessed[word]
 
     def sentence(self, words: Sequence[str], known: Collection[str] | None = None) -> list[str]:
-        """Tokens with a boundary after each word. Those not `known` lose their marks, or are left out."""
+        """Tokens with a boundary after each word. Any not `known` is made plain, or left out."""
         tokens = [token for word in words for token in (*self.word(word), BOUNDARY)]
         if known is None:
             return tokens
@@ -47,7 +47,7 @@ class Speller:
         return model, by_letters
 
     def _guess(self, word: str) -> list[str]:
-        """The likeliest tokens that write the word. A letter that no token writes is its own unit."""
+        """The likeliest tokens for the word. A letter that no token writes is its own unit."""
         model, by_letters = self._analogy
         beams: list[list[list[str]]] = [[[]]]
         for end in range(1, len(word) + 1):

@@ -1,4 +1,4 @@
-"""The editable rules that turn a transcript into spoken words, for training, aligning and scoring."""
+"""Editable rules that turn a transcript into spoken words, for training, aligning and scoring."""
 
 import tomllib
 import unicodedata
