@@ -12,7 +12,7 @@ onnxruntime.disable_telemetry_events()
 Session: TypeAlias = onnxruntime.InferenceSession
 
 
-def open_session(path: Path) -> Session:
+def open_session(network: Path | bytes) -> Session:
     """A one-thread session: running one per core is faster than sharing the cores within a call."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -21,6 +21,8 @@ def open_session(path: Path) -> Session:
     # Every input has another length, so a planned memory layout is never reused.
     options.enable_mem_pattern = False
     try:
-        return Session(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+        content = network if isinstance(network, bytes) else network.read_bytes()
+        return Session(content, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # The runtime's errors share no narrower base class.
-        raise OratureError(f"{path}: not a usable network ({error}). Copy it again.") from error
+        name = network if isinstance(network, Path) else "Part of the model"
+        raise OratureError(f"{name} is not a usable network ({error}). Copy it again.") from error

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from orature import OratureError, Progress
 from orature.acoustic import trainer
 from orature.acoustic.examples import Example, in_even_parts
-from orature.acoustic.muon import muon_step
 from orature.acoustic.trainer import Budget, Trainer
+from orature.muon import muon_step
 
 UNITS = ["", "▁", *"abcdefgh"]
 SOUNDS = np.random.default_rng(0).normal(0, 16, (len(UNITS), 16))

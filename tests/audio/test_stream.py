@@ -61,3 +61,12 @@ def test_speed_changes_length_and_pitch_together():
 
 def test_level_does_not_matter():
     assert levelled(TONE / 1000) == pytest.approx(levelled(TONE), abs=1e-4)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.m4a", "aac"), ("a.flac", "flac")])
+def test_a_damaged_stretch_loses_neither_the_rest_nor_its_timing(tmp_path, name, codec):
+    path = write_audio(tmp_path / name, TONE, codec)
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2 : len(content) // 2 + 3000] = bytes(3000)
+    path.write_bytes(content)
+    assert len(samples_of(path)) == pytest.approx(len(TONE), abs=1100)

@@ -112,3 +112,22 @@ def test_real_word_tiers_give_their_parents_words(formats):
     )
     assert {row[:2] for row in symbolic} <= {row[:2] for row in whole}
     assert timed and all(start < end for start, end, _ in timed)
+
+
+@pytest.mark.parametrize("texts", [("ma55", "ka21la33"), ("ma214", "ka213"), ("", "")])
+def test_tone_numbers_or_empty_annotations_do_not_make_a_gloss_the_transcript(tmp_path, texts):
+    eaf = Eaf().tier("tx", (0, 900, texts[0]), (1000, 1900, texts[1]))
+    eaf.tier("gloss", ("a1", "", "mother"), ("a2", "", "rice"))
+    with pytest.raises(OratureError, match="several tiers"):
+        read_corpus(eaf.write(tmp_path / "a.eaf"))
+
+
+def test_one_type_for_text_and_a_partial_translation_is_unclear(tmp_path):
+    eaf = Eaf().tier("tx", (0, 900, "wa"), (1000, 1900, "la")).tier("ft", ("a1", "", "he"))
+    with pytest.raises(OratureError, match="several tiers"):
+        rows(eaf.write(tmp_path / "a.eaf"), types=["text"])
+
+
+def test_a_mistyped_tier_is_reported(interview):
+    (problem,) = read_corpus(interview, TierChoice(["tx@A", "tx@b2"])).problems
+    assert "tx@b2" in problem

@@ -36,6 +36,7 @@ def test_tables_as_people_save_them(tmp_path, content):
         (b"path,text\na.wav,one, two", "line 2: has more cells"),
         (b"path\tstart\ttext\na.wav\tsoon\tx", "line 2: “soon” is not a time"),
         (b"path\tstart\tend\ttext\na.wav\t3\t2\tx", "ends at 2.0 s"),
+        (b"path\ttext\nmore words", "line 2: has only one cell"),
         (b"", "`path` column"),
     ],
 )

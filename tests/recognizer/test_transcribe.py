@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from making import STORY, STORY_TEXT, clip, samples_of, write_audio, write_table
+from making import STORY, STORY_TEXT, Eaf, clip, samples_of, write_audio, write_table
 
 import orature
 from orature.audio.stream import SAMPLE_RATE
@@ -124,3 +124,21 @@ def test_damage_to_any_file_of_a_model_is_named(demo, tmp_path):
     (folder / "model.json").write_text(json.dumps(manifest | {"format_version": 99}))
     with pytest.raises(orature.OratureError, match="newer Orature"):
         orature.Model.load(folder)
+
+
+def test_segments_that_await_their_text_are_transcribed(model, tmp_path):
+    first = orature.read_corpus(STORY_TEXT).utterances[0]
+    eaf = Eaf(f'<MEDIA_DESCRIPTOR MEDIA_URL="{STORY.as_uri()}"/>')
+    path = eaf.tier("tx", (round(first.start * 1000), round(first.end * 1000), "")).write(
+        tmp_path / "a.eaf"
+    )
+    (transcript,) = orature.transcribe(model, path, tiers=orature.TierChoice(["tx"])).transcripts
+    (segment,) = transcript.segments
+    assert (segment.start, segment.end) == first.span and segment.words
+
+
+def test_force_spares_a_persons_annotations_beside_the_recording(model, tmp_path):
+    folder = shutil.copytree(STORY.parent, tmp_path / "new")
+    (problem,) = orature.transcribe(model, folder, folder, force=True).problems
+    assert "one of the inputs" in problem
+    assert (folder / STORY_TEXT.name).read_bytes() == STORY_TEXT.read_bytes()

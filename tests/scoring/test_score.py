@@ -89,3 +89,8 @@ def test_interval_and_significance(scored, tmp_path):
     assert p_value(range(50)) < 0.001
     assert p_value(range(23)) == pytest.approx(0.25, abs=0.03)
     assert p_value(range(20)) == 1
+
+
+def test_saying_nothing_over_two_utterances_is_all_wrong_and_no_more(scored):
+    said = [("a.wav", 0, 2, "", "ab"), ("a.wav", 2, 4, "", "cd")]
+    assert scored(said, [("a.wav", 0, 4, "", "")], TIMED).cer == 100

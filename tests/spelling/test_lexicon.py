@@ -19,6 +19,7 @@ def lexicon(tmp_path, text):
     "text",
     [
         "wá w á\nadi a d i",
+        "wá\tw á\the\nadi\ta\td\ti\nnew york\tn u j",
         "# mine\r\nWA\u0301\tw a\u0301\r\n\r\nadi(2)\t0.5\ta d i\r\n<unk> spn\r\n",
         'My words\nword,pronunciation\n"wá","w á"\nadi;a d i\n',
     ],

@@ -22,6 +22,7 @@ RULES = Rules()
         ("pharmacie :fra ke %e sachet :fra", "pharmacie ke sachet"),
         ("phar- pharmacie - oui", "pharmacie oui"),
         ("&=laughs gimme [: give me] doggy@c", "gimme doggy"),
+        ("wa[ta]ka (be)cause (maybe) 👩\u200d💻", "waka cause maybe"),
         ("Xxxa taxxx", "xxxa taxxx"),
         ("नमस्ते दुनिया।", "नमस्ते दुनिया"),
     ],

@@ -1,6 +1,5 @@
 """The head's network: gated convolution blocks, run at half the encoder's frame rate."""
 
-import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from torch.nn import functional
 
 from orature.acoustic.examples import LARGEST_DEVIATION, Standardiser
 from orature.acoustic.head import NETWORK_FILE, WEIGHTS_FILE
+from orature.composition import composition
 from orature.torch_export import export_onnx
 
 WIDTH = 192
@@ -36,13 +36,6 @@ class _Block(nn.Module):
         return x + change
 
 
-def _composition(units: Sequence[str]) -> Tensor:
-    """Each unit as a sum of parts, so that á learns from a, and from é, as well as from itself."""
-    parts = [set(unicodedata.normalize("NFD", unit)) for unit in units]
-    shared = [[float(part in own) for part in sorted(set().union(*parts))] for own in parts]
-    return torch.cat([torch.tensor(shared), torch.eye(len(units)) / 2], 1).T
-
-
 class Network(nn.Module):
     """From standardised frames (batch, time, channel) to the log probabilities of `units`."""
 
@@ -50,7 +43,7 @@ class Network(nn.Module):
 
     def __init__(self, channels: int, units: Sequence[str]) -> None:
         super().__init__()
-        self.register_buffer("composition", _composition(units).contiguous())
+        self.register_buffer("composition", composition(units))
         self.project = nn.Linear(channels, WIDTH)
         self.merge = nn.Linear(_FRAMES_PER_STEP * WIDTH, WIDTH)
         self.blocks = nn.Sequential(*(_Block() for _ in range(BLOCKS)))

@@ -16,9 +16,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from orature.acoustic.batches import Batch, Row, distorted, planned
-from orature.acoustic.muon import muon_step
 from orature.acoustic.network import Network
 from orature.files import atomic
+from orature.muon import muon_step
 
 # Halves of a batch on separate threads keep two cores busier than one batch on both. The number
 # is fixed, so that a seed means the same batches on every machine.

@@ -151,11 +151,8 @@ def _threads_per_shard(jobs: int | None) -> Iterator[None]:
 @torch.no_grad()
 def _log_probs(network: Network, example: Example) -> LogProbs:
     codes = torch.from_numpy(example.codes).to(network.composition.device)
-    parts = [
-        network(part[None] / CODES_PER_DEVIATION)[0]
-        for part in torch.split(codes, _LONGEST_UNALIGNED)
-    ]
-    return torch.cat(parts).cpu().numpy()
+    parts = torch.split(codes[None], _LONGEST_UNALIGNED, 1)
+    return torch.cat([network(part / CODES_PER_DEVIATION)[0] for part in parts]).cpu().numpy()
 
 
 def _words(network: Network, example: Example) -> Row:

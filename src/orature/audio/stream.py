@@ -1,5 +1,6 @@
 """Decode any audio or video block by block, so that no recording is held whole."""
 
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,13 +15,15 @@ from orature.errors import OratureError
 
 SAMPLE_RATE = 16_000
 BLOCK_SECONDS = 8
+# Smaller jumps in a stream's time stamps are rounding, and larger ones are a clock that was reset.
+_SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.05, 120
 
 Samples = NDArray[np.float32]
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[av.container.InputContainer]:
-    if not path.is_file():
+    if not os.path.isfile(path):
         raise OratureError(f"{path}: no such recording. Check the name, or the link to it.")
     if path.stat().st_size == 0:
         raise OratureError(f"{path}: the file is empty. Copy the recording again.")
@@ -51,12 +54,47 @@ def read_blocks(path: Path) -> Iterator[Samples]:
     """A recording as consecutive blocks of 16 kHz mono samples."""
     empty = True
     with _opened(path) as media:
-        for frame in _resampled(_gathered(media.decode(audio=0))):
+        for frame in _resampled(_gathered(_decoded(media))):
             empty = False
             channels = frame.to_ndarray().reshape(frame.samples, -1)
             yield _mono(np.nan_to_num(channels.astype(np.float32), posinf=0, neginf=0))
     if empty:
         raise OratureError(f"{path}: the file holds no sound. Copy the recording again.")
+
+
+def _decoded(media: av.container.InputContainer) -> Iterator[av.AudioFrame]:
+    """Frames on the player's clock: a late start or a damaged stretch becomes silence."""
+    clock = (media.start_time or 0) / av.time_base
+    damage: av.FFmpegError | None = None
+    decoded_any = False
+    for packet in media.demux(audio=0):
+        try:
+            frames = packet.decode()
+        except av.FFmpegError as error:
+            damage = error
+            continue
+        for frame in frames:
+            assert isinstance(frame, av.AudioFrame)
+            gap = 0.0 if frame.time is None else frame.time - clock
+            if _SHORTEST_GAP_SECONDS < gap < _LONGEST_GAP_SECONDS:
+                yield _silence_like(frame, gap)
+            elif abs(gap) <= _SHORTEST_GAP_SECONDS:
+                gap = 0.0
+            clock += gap + frame.samples / frame.sample_rate
+            decoded_any = True
+            yield frame
+    if damage and not decoded_any:
+        raise damage
+
+
+def _silence_like(frame: av.AudioFrame, seconds: float) -> av.AudioFrame:
+    silence = av.AudioFrame(
+        frame.format.name, frame.layout.name, round(seconds * frame.sample_rate)
+    )
+    silence.sample_rate, silence.time_base = frame.sample_rate, frame.time_base
+    for plane in silence.planes:
+        plane.update(bytes([128 * frame.format.name.startswith("u8")]) * plane.buffer_size)
+    return silence
 
 
 def _shape(frame: av.AudioFrame) -> tuple[str, str, int]:

@@ -48,6 +48,9 @@ def corpus_lines(report: "CorpusReport") -> Iterator[str]:
     yield from _section("Left out of training", (f"{k}: {n}" for k, n in report.left_out.items()))
     yield from _section("Overlaps", report.overlaps)
     yield from _section("Missing media", report.missing_media)
+    yield from _section(
+        "Not used: no transcript, or no recording, goes with it", report.passed_over
+    )
 
 
 def rates_line(rates: "Rates") -> str:

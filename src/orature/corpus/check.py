@@ -1,12 +1,14 @@
 """Describe a corpus as training would see it."""
 
+import os
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from orature.audio.stream import duration
-from orature.corpus.read import Sources, read_corpus
+from orature.corpus.media import files_under, is_media
+from orature.corpus.read import Sources, as_paths, read_corpus
 from orature.corpus.records import Seconds, Utterance
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.corpus.usable import past_the_end, reason_to_leave_out
@@ -37,6 +39,8 @@ class CorpusReport:
     left_out: dict[str, int] = field(default_factory=dict)
     overlaps: list[str] = field(default_factory=list)
     missing_media: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)
+    """Recordings with no transcript, and text files with no recording, in the folders given."""
     problems: list[str] = field(default_factory=list)
 
 
@@ -49,8 +53,9 @@ def check(
     paths = list(dict.fromkeys(utterance.path for utterance in found.utterances))
     lengths = dict(zip(paths, ordered_map(_length_or_problem, paths), strict=True))
     report = CorpusReport(len(found.utterances), len(paths), problems=found.problems)
-    report.missing_media = [str(path) for path in paths if not path.is_file()]
+    report.missing_media = [str(path) for path in paths if not os.path.isfile(path)]
     report.problems += [problem for problem in lengths.values() if isinstance(problem, str)]
+    report.passed_over = _passed_over(corpus, {*found.files, *(path.resolve() for path in paths)})
     symbols: Counter[str] = Counter()
     removed: Counter[str] = Counter()
     first_seen: dict[str, str] = {}
@@ -87,6 +92,12 @@ def check(
     }
     report.preview = sorted(changes, key=changes.__getitem__, reverse=True)[:_PREVIEWS]
     return report
+
+
+def _passed_over(corpus: Sources, used: set[Path]) -> list[str]:
+    files = (file for path in as_paths(corpus) if path.is_dir() for file in files_under(path))
+    could_be_used = (file for file in files if is_media(file) or file.suffix.lower() == ".txt")
+    return [str(file) for file in could_be_used if file.resolve() not in used]
 
 
 def _length_or_problem(path: Path) -> Seconds | str:

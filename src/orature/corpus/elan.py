@@ -75,7 +75,8 @@ def _tiers(path: Path, document: Element, finder: MediaFinder) -> list[Tier]:
         for found in _timed(_annotations(tier, by_id, times)):
             start = max(0, (found.start_ms or 0) + origin_ms) / 1000
             end = None if found.end_ms is None else (found.end_ms + origin_ms) / 1000
-            if (text := " ".join(found.text.split())) and (end is None or end > start):
+            if end is None or end > start:
+                text = " ".join(found.text.split())
                 source = f"{path}, tier {name} at {start:.2f} s"
                 utterances.append(Utterance(media, start, end, text, source=source))
         tiers.append(Tier(name, utterances, kind, tier.get("PARTICIPANT", ""), kind in coded))

@@ -9,7 +9,8 @@ MEDIA_SUFFIXES = (
     *(".wav", ".flac", ".aif", ".aiff", ".w64", ".bwf", ".rf64", ".wv", ".ape", ".sph", ".au"),
     *(".caf", ".opus", ".ogg", ".oga", ".m4a", ".mp3", ".mp2", ".aac", ".ac3", ".wma", ".amr"),
     *(".mka", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".m2ts"),
-    *(".wmv", ".ogv", ".flv", ".3gp", ".mxf", ".dv", ".vob"),
+    *(".wmv", ".ogv", ".flv", ".3gp", ".mxf", ".dv", ".vob", ".m4b", ".ts", ".aifc", ".spx"),
+    *(".wave", ".weba", ".asf", ".3g2", ".3ga", ".gsm", ".voc", ".tta", ".mpga", ".qt", ".dss"),
 )
 
 
@@ -30,8 +31,13 @@ def folded(name: str) -> str:
 def files_under(folder: Path) -> list[Path]:
     """Every file below a folder, in order, but for hidden ones such as macOS's `._*`."""
     found: list[Path] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+    visited: set[str] = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := os.path.realpath(parent)) in visited:
+            folders.clear()
+            continue
+        visited.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         found += [Path(parent, name) for name in names if not name.startswith(".")]
     return sorted(found)
 

@@ -1,7 +1,8 @@
 """Open whatever the user names as a corpus, or as audio."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from orature.corpus import elan, textgrid
@@ -10,7 +11,7 @@ from orature.corpus.records import Corpus, Utterance
 from orature.corpus.table import TABLE_SUFFIXES, read_table
 from orature.corpus.tiers import ANY_TIER, Tier, TierChoice, choose, mark_overlaps
 from orature.errors import OratureError
-from orature.files import PathLike, read_text
+from orature.files import PathLike, read_bytes, read_text
 
 Sources = PathLike | Iterable[PathLike]
 
@@ -34,16 +35,17 @@ def read_corpus(sources: Sources, tiers: TierChoice = ANY_TIER) -> Corpus:
     corpus = Corpus()
     tiered: dict[Path, list[Tier]] = {}
     paths = as_paths(sources)
-    found = (_transcripts_in(path, finder) if path.is_dir() else [path] for path in paths)
-    for path in dict.fromkeys(file for files in found for file in files):
+    found: list[Path] = []
+    for path in paths:
+        with _noting_problems(corpus):
+            found += _transcripts_in(path, finder) if path.is_dir() else [path]
+    for path in dict.fromkeys(found):
         corpus.files.append(path.resolve())
-        try:
+        with _noting_problems(corpus):
             if reader := _TIER_READERS.get(path.suffix.lower()):
                 tiered[path] = reader(path, finder)
             else:
                 _extend(corpus, _read_untiered(path, finder))
-        except OratureError as error:
-            corpus.problems.append(str(error))
     _extend(corpus, Corpus(*choose(tiered, tiers)))
     if not corpus.utterances and (corpus.problems or not tiered):
         names = ", ".join(map(str, paths))
@@ -61,21 +63,28 @@ def read_audio(sources: Sources, tiers: TierChoice = ANY_TIER) -> Corpus:
     corpus = Corpus()
     for path in as_paths(sources):
         corpus.files.append(path.resolve())
-        try:
+        with _noting_problems(corpus):
             _extend(corpus, _audio_in(path, tiers, finder))
-        except OratureError as error:
-            corpus.problems.append(str(error))
     corpus.utterances = list(dict.fromkeys(corpus.utterances))
     return corpus
+
+
+@contextmanager
+def _noting_problems(corpus: Corpus) -> Iterator[None]:
+    try:
+        yield
+    except (OratureError, OSError) as error:
+        corpus.problems.append(str(error))
 
 
 def _audio_in(path: Path, tiers: TierChoice, finder: MediaFinder) -> Corpus:
     suffix = path.suffix.lower()
     if path.is_dir():
-        recordings = [Utterance(file) for file in files_under(path) if is_media(file)]
+        files = files_under(path)
+        recordings = [Utterance(file) for file in files if is_media(file)]
         if recordings and tiers == ANY_TIER:
-            return Corpus(recordings)
-        if not recordings and not any(map(_could_be_corpus, files_under(path))):
+            return Corpus(recordings, files=[f.resolve() for f in files if _made_by_a_person(f)])
+        if not recordings and not any(map(_could_be_corpus, files)):
             raise OratureError(f"{path}: holds no recordings. Check the folder's name.")
         return read_corpus(path, tiers)
     if suffix in _TIER_READERS:
@@ -89,6 +98,10 @@ def _audio_in(path: Path, tiers: TierChoice, finder: MediaFinder) -> Corpus:
 
 def _recording_of(path: Path, finder: MediaFinder) -> Path:
     return elan.recording_of(path, finder) if path.suffix.lower() == ".eaf" else finder.beside(path)
+
+
+def _made_by_a_person(path: Path) -> bool:
+    return path.suffix.lower() in _TIER_READERS and b"word-confidence" not in read_bytes(path)
 
 
 def _could_be_corpus(path: Path) -> bool:
@@ -129,9 +142,14 @@ def _transcripts_in(folder: Path, finder: MediaFinder) -> list[Path]:
         for path in (path for path in files if path.suffix.lower() == suffix):
             if suffix in _TIER_READERS or _is_sidecar(path, finder):
                 best.setdefault((path.parent, folded(path.stem)), path)
-    if best:
-        return sorted(best.values())
     tables = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
+    if best:
+        only_notes = all(path.suffix.lower() == ".txt" for path in best.values())
+        if only_notes and tables and len(best) < sum(map(is_media, files)) / 2:
+            raise OratureError(
+                f"{folder}: holds both {tables[0].name} and a few .txt files. Name the ones to use."
+            )
+        return sorted(best.values())
     if not tables:
         raise OratureError(
             f"{folder}: holds no transcripts. Orature reads .eaf and .TextGrid files, "

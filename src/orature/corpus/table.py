@@ -8,7 +8,7 @@ from pathlib import Path
 
 import regex
 
-from orature.corpus.media import MediaFinder, absolute, folded
+from orature.corpus.media import MediaFinder, absolute, folded, is_media
 from orature.corpus.records import Corpus, Seconds, Utterance
 from orature.errors import OratureError
 from orature.files import read_text
@@ -16,6 +16,7 @@ from orature.files import read_text
 TABLE_SUFFIXES = (".tsv", ".csv", ".jsonl")
 
 _COLUMNS = ("path", "start", "end", "speaker", "text")
+_FAULT = "fault"
 _HEADER_WITHIN_LINES = 50
 _QUOTED = regex.compile(r'"((?:[^"]|"")*)"')
 
@@ -39,8 +40,8 @@ def read_table(path: Path, finder: MediaFinder, need_text: bool) -> Corpus:
 
 
 def _utterance(row: dict[str, str], folder: Path, finder: MediaFinder, source: str) -> Utterance:
-    if "" in row:
-        raise ValueError("has more cells than the header. Put quotes around text with separators")
+    if _FAULT in row:
+        raise ValueError(row[_FAULT])
     if not row.get("path"):
         raise ValueError("has no path. Name the recording in each row")
     start, end = _seconds(row.get("start", "")) or 0.0, _seconds(row.get("end", ""))
@@ -79,12 +80,14 @@ def _delimited_rows(path: Path, lines: list[str]) -> Iterator[Row]:
         for number, cells in _split(lines[at + 1 :], separator):
             if not any(cells) or [folded(cell) for cell in cells] == header:
                 continue
-            if cells[0].startswith("#") and not any(cells[1:]) and len(header) > 1:
+            if cells[0].startswith(("#", "```")) and not any(cells[1:]) and len(header) > 1:
                 continue
             padded = cells + [""] * len(header)
             row = {name: padded[header.index(name)] for name in _COLUMNS if name in header}
             if any(cells[len(header) :]):
-                row[""] = "surplus"
+                row[_FAULT] = "has more cells than the header. Remove the stray separator"
+            elif len(cells) == 1 < len(header) and not is_media(Path(cells[0])):
+                row[_FAULT] = "has only one cell. If it continues the row above, join the two"
             yield at + 1 + number, row
     except csv.Error as error:
         raise OratureError(

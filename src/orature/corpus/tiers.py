@@ -17,7 +17,7 @@ from orature.errors import OratureError
 # Boundaries set by hand often cross by this much, with no speech in common.
 OVERLAP_TOLERANCE: Seconds = 0.2
 
-_NUMBER_OR_ID = regex.compile(r"\P{L}*|\S*(?:[._-]\d+|\d\d)")
+_NUMBER_OR_ID = regex.compile(r"\P{L}*|\S*(?:[._-]\d+|\d{3}|0\d)")
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,13 @@ class Tier:
     participant: str = ""
     coded: bool = False
     """Whether its values come from a controlled vocabulary."""
+
+    @property
+    def holds_ids(self) -> bool:
+        """Ids differ only in their numbers, unlike words that end in tone numbers."""
+        texts = [u.text for u in self.utterances if u.text]
+        stems = {regex.sub(r"\P{L}", "", text) for text in texts}
+        return len(stems) == 1 and all(map(_NUMBER_OR_ID.fullmatch, texts))
 
     @property
     def letters(self) -> str:
@@ -63,7 +70,7 @@ def _could_be_transcripts(tiers: list[Tier]) -> list[Tier]:
     """Leaves out codes, numbers, ids, and tiers that only cut another's text into words."""
     coarsest: dict[tuple[str, str], Tier] = {}
     for tier in sorted(tiers, key=lambda tier: len(tier.utterances)):
-        if not tier.coded and not all(_NUMBER_OR_ID.fullmatch(u.text) for u in tier.utterances):
+        if not tier.coded and not tier.holds_ids:
             twin = coarsest.setdefault((tier.letters, ""), tier)
             if twin is not tier and not _within(tier, twin):
                 coarsest[tier.letters, tier.name] = tier
@@ -106,6 +113,10 @@ def choose(files: dict[Path, list[Tier]], choice: TierChoice) -> tuple[list[Utte
         raise _ask(f"{where}: the files have different tiers", filled)
     if any(filled.values()) and not utterances:
         raise _ask(f"{next(iter(files))}: no tier with text fits the choice", filled)
+    everywhere = [tier for tiers in files.values() for tier in tiers]
+    for name in [choice.names] if isinstance(choice.names, str) else choice.names:
+        if everywhere and not any(_matches(tier.name, [name]) for tier in everywhere):
+            problems.append(f"--tier {name}: no tier has that name. Check its spelling.")
     return utterances, problems
 
 
@@ -114,7 +125,7 @@ def _refuse_rivals(
 ) -> None:
     if choice.types:
         # One type often serves for the transcript and for its translation, on the same spans.
-        keys = [repr([u.span for u in tier.utterances]) for tier in chosen if tier.utterances]
+        keys = [repr(span) for tier in chosen for span in {u.span for u in tier.utterances}]
     else:
         keys = [tier.participant if choice.participants else "" for tier in chosen]
     if len(set(keys)) < len(keys):
@@ -128,7 +139,8 @@ def _ask(cause: str, files: dict[Path, list[Tier]]) -> OratureError:
         counts[tier.name] += len(tier.utterances)
         facts = (("type", tier.kind), ("participant", tier.participant))
         known = "".join(f"{label} {value}, " for label, value in facts if value)
-        described.setdefault(tier.name, f"{known}e.g. “{tier.utterances[0].text[:40]}”")
+        example = next((u.text for u in tier.utterances if u.text), "")
+        described.setdefault(tier.name, f"{known}e.g. “{example[:40]}”")
     listing = "".join(
         f"\n  {name}: {counts[name]} annotations, {described[name]}" for name in counts
     )

@@ -11,11 +11,13 @@ from orature.decoding.ctc import align_units, log_likelihoods, word_bounds
 from orature.decoding.graph import Graph
 from orature.decoding.rescoring import least_risk, softmax
 from orature.decoding.search import LogProbs, n_best, without_idle_frames
-from orature.lm.ngram import Floats, Ints, NgramModel
+from orature.lm.ngram import RESERVED, Floats, Ints, NgramModel
+from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
 from orature.spelling.tokens import BOUNDARY, unit_of, words_of
 
-_HYPOTHESES = 40
+_HYPOTHESES = 32
+_FIXED_EVIDENCE = 5
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Weights:
     acoustic_scale: float
     """The weight of the sound against the graph, in the search."""
     rescoring: list[float]
-    """For the sound, the counts of words and of tokens, the token model, and each word model."""
+    """For the sound, the word count, the token count, the two token models, and each word model."""
     confidence: dict[str, float] = field(default_factory=STARTING_WEIGHTS.copy)
 
 
@@ -54,8 +56,17 @@ class Decoder:
     graph: Graph
     units: Sequence[str]
     tokens: NgramModel
+    recurrent: RecurrentModel
     word_models: Sequence[WordModel]
     weights: Weights
+
+    def __post_init__(self) -> None:
+        if (
+            len(self.weights.rescoring) != _FIXED_EVIDENCE + len(self.word_models)
+            or self.weights.confidence.keys() != STARTING_WEIGHTS.keys()
+            or not {*map(unit_of, self.tokens.vocabulary[len(RESERVED) :])} <= {*self.units}
+        ):
+            raise ValueError("the weights or the units do not fit the language models")
 
     @cached_property
     def unit_ids(self) -> dict[str, int]:
@@ -73,6 +84,7 @@ class Decoder:
             np.array([*map(len, words)]),
             np.array([*map(len, tokens)]),
             self.tokens.log_probs(tokens),
+            self.recurrent.log_probs(tokens),
             *(model.log_probs(words) for model in self.word_models),
         ]
         return Hypotheses(words, units, np.column_stack(columns))

@@ -47,7 +47,11 @@ class FrameCache:
         return self._folder / name[:2] / name
 
     def __contains__(self, key: str) -> bool:
-        return self._file(key).exists()
+        """Asking counts as use, so that the entry is not dropped just before it is read."""
+        with suppress(OSError):
+            os.utime(self._file(key))
+            return True
+        return False
 
     def get(self, key: str) -> Arrays | None:
         """The entry, or `None` if it is absent or damaged."""

@@ -1,18 +1,15 @@
 """Fetch a pretrained model and make an encoder of it. This happens once for each model."""
 
-import logging
 import math
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from orature.encoder.whisper import whisper_graph
 from orature.errors import OratureError
-from orature.torch_export import export_onnx
+from orature.torch_export import int8_onnx
 
 _WAVEFORM_MODELS = ("wav2vec2", "hubert", "wavlm", "unispeech", "unispeech-sat", "data2vec-audio")
 
@@ -42,7 +39,8 @@ def export(name: str) -> tuple[bytes, str, str | None]:
     if config.model_type == "whisper":
         weights = {key: value.numpy() for key, value in model.encoder.state_dict().items()}
         return whisper_graph(weights, config.encoder_attention_heads, layers), "spectrum", revision
-    return _waveform_graph(model, layers), "waveform", revision
+    example = torch.linspace(-1, 1, 16_000)[None]
+    return int8_onnx(_LowerLayers(model, layers), example, "MatMul"), "waveform", revision
 
 
 def _revision(name: str) -> str:
@@ -65,22 +63,3 @@ class _LowerLayers(torch.nn.Module):
         self._outputs.clear()
         self.model((samples - samples.mean()) / (samples.std() + 1e-5))
         return torch.cat(self._outputs, dim=2)
-
-
-def _waveform_graph(model: Any, layers: tuple[int, int]) -> bytes:
-    with tempfile.TemporaryDirectory() as scratch:
-        exact, quantised = Path(scratch, "exact.onnx"), Path(scratch, "int8.onnx")
-        export_onnx(_LowerLayers(model, layers), torch.linspace(-1, 1, 16_000)[None], exact)
-        logging.disable(logging.WARNING)  # The quantiser gives its advice to the root logger.
-        try:
-            quantize_dynamic(
-                exact,
-                quantised,
-                op_types_to_quantize=["MatMul"],
-                per_channel=True,
-                reduce_range=True,
-                weight_type=QuantType.QInt8,
-            )
-        finally:
-            logging.disable(logging.NOTSET)
-        return quantised.read_bytes()

@@ -170,7 +170,7 @@ class Listener:
 
     def _places(self, path: Path, utterances: dict[int, Utterance]) -> Iterator[_Place]:
         rows, spans = list(utterances), [utterance.span for utterance in utterances.values()]
-        digest = content_digest(path) if path.is_file() else ""
+        digest = content_digest(path) if os.path.isfile(path) else ""
         key = f"windows {SPLITTER_VERSION} {digest} {spans}"
         if cached := self.cache.get(key):
             windows = cached["windows"].tolist()

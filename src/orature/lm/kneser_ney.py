@@ -41,11 +41,13 @@ def estimate(
     order: int,
     weights: Sequence[float] | None = None,
     base: Callable[[Sequence[str]], Floats] | None = None,
+    most_ngrams: float = float("inf"),
 ) -> NgramModel:
     """The model of these tokenised sentences.
 
     `base` gives each token's probability before any counting, and `<unk>` gets what it leaves
-    over. Without it, all tokens start equal.
+    over. Without it, all tokens start equal. Orders above the second are left out where they would
+    bring the model past `most_ngrams`.
     """
     weight = np.ones(len(sentences)) if weights is None else np.asarray(weights, np.float64)
     if len(weight) != len(sentences) or (weight < 0).any() or not weight.any():
@@ -64,6 +66,8 @@ def estimate(
         if not len(at):
             break
         unique, first, inverse = np.unique(history[at] * size + tokens[at], True, True)
+        if len(keys) > 1 and sum(map(len, keys)) + len(unique) > most_ngrams:
+            break
         keys.append(unique)
         suffixes.append(rows[-1][at[first]])
         rows.append(np.full_like(tokens, -1))

@@ -1,6 +1,6 @@
 """A back-off n-gram model, held as sorted arrays so that many sentences are scored at once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
@@ -80,7 +80,7 @@ class NgramModel:
         return cls(vocabulary, [Level(*(arrays[f"{n}.{name}"] for name in names)) for n in orders])
 
 
-def flatten(sentences: Sequence[Sentence], ids: dict[str, int]) -> tuple[Ints, Ints]:
+def flatten(sentences: Sequence[Sentence], ids: Mapping[str, int]) -> tuple[Ints, Ints]:
     """All the token ids in a row, between start and end marks, and the sentence of each."""
     tokens: list[int] = []
     for sentence in sentences:

@@ -26,6 +26,9 @@ def run_batch(
 ) -> Results:
     results = Results(problems=list(corpus.problems))
     recordings = list(dict.fromkeys(utterance.path for utterance in corpus.utterances))
+    if not recordings and not results.problems:
+        names = ", ".join(map(str, corpus.files[:3]))
+        raise OratureError(f"{names}: no utterances are listed. Give recordings, or add some.")
     destination = None
     refused: set[Path] = set()
     if output is not None and recordings:
@@ -35,7 +38,7 @@ def run_batch(
         for recording in recordings:
             try:
                 destination.check(recording)
-            except OratureError as error:
+            except (OratureError, OSError) as error:
                 results.problems.append(str(error))
                 refused.add(recording)
     for outcome in job([u for u in corpus.utterances if u.path not in refused]):

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
 
 from orature.decoding.graph import Graph, build_graph
 from orature.errors import OratureError
 from orature.files import read_text
+from orature.lm.arpa import read_arpa
 from orature.lm.kneser_ney import estimate
 from orature.lm.ngram import RESERVED, NgramModel, Sentence
+from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
+from orature.progress import Progress
 from orature.spelling.speller import Speller
 from orature.spelling.tokens import BOUNDARY, unit_of
 from orature.text.rules import Rules
@@ -24,11 +26,12 @@ _LISTED_WEIGHT = 0.2
 
 @dataclass(frozen=True)
 class Language:
-    """`grammar` is searched; `tokens`, of a higher order, and the word models rescore it."""
+    """`grammar` is searched, and the other models rescore what is found."""
 
     units: Sequence[str]
     grammar: NgramModel
     tokens: NgramModel
+    recurrent: RecurrentModel
     word_models: list[WordModel]
 
     def graph(self, bonus: float) -> Graph:
@@ -45,6 +48,19 @@ def read_sentences(path: Path, rules: Rules) -> list[Sentence]:
     return [*sentences]
 
 
+def read_word_model(path: Path, rules: Rules) -> NgramModel:
+    """An ARPA model whose words are written as the rules write them."""
+    model = read_arpa(path)
+    words = model.vocabulary[len(RESERVED) :]
+    unlike = [word for word in words if rules.apply(word).words != (word,)]
+    if not words or len(unlike) > len(words) / 4:
+        raise OratureError(
+            f"{path}: its words ({', '.join(unlike[:3])}) are not in lower case and NFC, without "
+            "punctuation. Make it again from such text, or give that text to --text."
+        )
+    return model
+
+
 def build_language(
     transcripts: Sequence[Sentence],
     dev: Sequence[Sentence],
@@ -52,8 +68,15 @@ def build_language(
     outside: NgramModel | None,
     speller: Speller,
     units: Sequence[str],
+    *,
+    effort: float,
+    seed: int,
+    progress: Progress,
 ) -> Language:
     """`text` gets the weight that predicts `dev` best."""
+    # Text exported from the corpus holds the dev sentences, which would mislead all tuning.
+    held_out = set(map(tuple, dev))
+    text = [sentence for sentence in text if tuple(sentence) not in held_out]
     sentences = [*transcripts, *text]
     candidates = (
         [1.0] * len(transcripts) + [w] * len(text) for w in _TEXT_WEIGHTS[: 4 if text else 1]
@@ -72,13 +95,13 @@ def build_language(
     spelled += [_sayable(tokens, unit_ids) for tokens in listed]
     weights += [_LISTED_WEIGHT] * len(listed)
 
-    tokens = estimate(spelled, _TOKEN_ORDER, weights)
-    if (order := _order_within(tokens, _MOST_NGRAMS)) < len(tokens.levels):
-        tokens = estimate(spelled, order, weights)
-    order = min(_order_within(tokens, _MOST_NGRAMS_IN_GRAPH), _GRAPH_ORDER)
-    grammar = estimate(spelled, order, weights)
+    tokens = estimate(spelled, _TOKEN_ORDER, weights, most_ngrams=_MOST_NGRAMS)
+    grammar = estimate(spelled, _GRAPH_ORDER, weights, most_ngrams=_MOST_NGRAMS_IN_GRAPH)
 
-    return Language(units, grammar, tokens, word_models)
+    from orature.lm.recurrent_training import train_recurrent  # It imports PyTorch.
+
+    recurrent = train_recurrent(spelled, weights, tokens.ids, effort, seed, progress)
+    return Language(units, grammar, tokens, recurrent, word_models)
 
 
 def _sayable(tokens: list[str], unit_ids: dict[str, int]) -> list[str]:
@@ -90,8 +113,3 @@ def _sayable(tokens: list[str], unit_ids: dict[str, int]) -> list[str]:
             word, start = tokens[start:end], end
             kept += word if all(unit_of(part) in unit_ids for part in word) else []
     return kept
-
-
-def _order_within(model: NgramModel, most: int) -> int:
-    totals = accumulate(len(level.keys) for level in model.levels)
-    return max(sum(total <= most for total in totals), 2)

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,9 @@ from orature.encoder.cache import content_digest
 from orature.encoder.encoder import ENCODER_FILES, Encoder
 from orature.errors import OratureError
 from orature.files import PathLike, read_text, write_text
-from orature.lm.arpa import read_arpa, write_arpa
+from orature.lm.arpa import write_arpa
 from orature.lm.ngram import NgramModel
+from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
 from orature.spelling.speller import Speller
 from orature.text.rules import Rules
@@ -25,14 +27,17 @@ from orature.text.rules import Rules
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
 
-_GRAPH, _TOKENS, _LEXICON, _RULES, _DEV = (
-    "graph.fst",
-    "tokens.safetensors",
-    "lexicon.json",
-    "rules.toml",
-    "dev.jsonl",
+_GRAPH = "graph.fst"
+_TOKENS = "tokens.safetensors"
+_RECURRENT = "tokens.onnx"
+_LEXICON = "lexicon.json"
+_RULES = "rules.toml"
+_DEV = "dev.jsonl"
+_WORD_MODELS = (
+    ("words.safetensors", "spelling.safetensors"),
+    ("outside-words.safetensors", "outside-spelling.safetensors"),
 )
-_WORD_MODELS = ("words.arpa", "outside.arpa")
+_ARPA = "words.arpa"
 # People may edit these; any change to another file is damage.
 _EDITABLE = (MANIFEST, _RULES, _DEV)
 
@@ -83,12 +88,16 @@ class Model:
             if Path(name).name != name or content_digest(folder / name) != digest:
                 raise ValueError(f"{name} is not as it was saved")
         word_models = [
-            WordModel.around(read_arpa(folder / n)) for n in _WORD_MODELS if n in digests
+            WordModel(*(NgramModel.load(folder / name) for name in names))
+            for names in _WORD_MODELS
+            if names[0] in digests
         ]
+        tokens = NgramModel.load(folder / _TOKENS)
         decoder = Decoder(
             kaldifst.StdVectorFst.read(str(folder / _GRAPH)),
             manifest["units"],
-            NgramModel.load(folder / _TOKENS),
+            tokens,
+            RecurrentModel((folder / _RECURRENT).read_bytes(), tokens.ids),
             word_models,
             Weights(**manifest["weights"]),
         )
@@ -103,8 +112,11 @@ class Model:
         if not decoder.graph.write(str(folder / _GRAPH)):
             raise OSError(f"{_GRAPH} could not be written. Check that the disk has room.")
         decoder.tokens.save(folder / _TOKENS)
-        for name, word_model in zip(_WORD_MODELS, decoder.word_models, strict=False):
-            write_arpa(word_model.words, folder / name)
+        (folder / _RECURRENT).write_bytes(decoder.recurrent.network)
+        for (words, spelling), word_model in zip(_WORD_MODELS, decoder.word_models, strict=False):
+            word_model.words.save(folder / words)
+            word_model.spelling.save(folder / spelling)
+        write_arpa(decoder.word_models[0].words, folder / _ARPA)
         if self.speller.lexicon:
             write_text(folder / _LEXICON, json.dumps(self.speller.lexicon, ensure_ascii=False))
         write_text(folder / _RULES, self.rules.source)
@@ -139,6 +151,6 @@ def opened(model: Model | PathLike) -> Model:
 
 def foreign_files(folder: Path) -> list[Path]:
     """What a folder holds that is no part of a model."""
-    own = {*_EDITABLE, *_WORD_MODELS, *ENCODER_FILES, NETWORK_FILE, WEIGHTS_FILE}
-    own |= {_GRAPH, _TOKENS, _LEXICON, ".DS_Store"}
+    own = {*_EDITABLE, *chain(*_WORD_MODELS), *ENCODER_FILES, NETWORK_FILE, WEIGHTS_FILE}
+    own |= {_GRAPH, _TOKENS, _RECURRENT, _ARPA, _LEXICON, ".DS_Store"}
     return [path for path in folder.iterdir() if path.name not in own]

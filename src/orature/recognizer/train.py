@@ -16,9 +16,8 @@ from orature.encoder.encoder import DEFAULT_ENCODER, Encoder
 from orature.encoder.listen import Listener
 from orature.errors import OratureError
 from orature.files import PathLike, atomic, refuse_existing
-from orature.lm.arpa import read_arpa
 from orature.progress import QUIET, Progress
-from orature.recognizer.language import build_language, read_sentences
+from orature.recognizer.language import build_language, read_sentences, read_word_model
 from orature.recognizer.material import Gatherer, Sample, train_and_dev
 from orature.recognizer.model import Model, foreign_files
 from orature.recognizer.tuning import DevUtterance, tune
@@ -70,7 +69,7 @@ def train(
     held_out = None if dev is None else read_corpus(dev, tiers)
     speller = Speller(tokenised(read_lexicon(Path(lexicon), rules)) if lexicon else None)
     more_text = [words for path in as_paths(text) for words in read_sentences(path, rules)]
-    outside = read_arpa(Path(arpa)) if arpa else None
+    outside = read_word_model(Path(arpa), rules) if arpa else None
 
     listener = Listener(Encoder.named(str(encoder or DEFAULT_ENCODER), progress), jobs)
     gatherer = Gatherer(listener, rules, speller, progress, [])
@@ -102,8 +101,8 @@ def train(
     )
     network = trainer.train()
 
-    dev_words = [sample.words for sample in dev_samples]
-    language = build_language(transcripts, dev_words, more_text, outside, speller, units)
+    texts = transcripts, [sample.words for sample in dev_samples], more_text, outside
+    language = build_language(*texts, speller, units, effort=effort, seed=seed, progress=progress)
     references = [sample.utterance for sample in dev_samples]
     with atomic(folder) as draft:
         draft.mkdir()

@@ -80,11 +80,12 @@ def _with_search_tuned(
             progress.update("Tuning the search", done / len(_BONUSES))
 
     _, bonus, scale, graph = min(trials(), key=lambda trial: trial[0])
-    # Rescoring starts from the same balance, with half of the grammar's say given to word models.
+    # Rescoring starts from the same balance, with the grammar's say shared among better models.
     models = len(language.word_models)
-    rescoring = [1.0, 0.0, bonus / scale, 0.5 / scale, *[0.5 / scale / models] * models]
-    weights = Weights(scale, rescoring)
-    return Decoder(graph, language.units, language.tokens, language.word_models, weights)
+    shares = [bonus, 0.2, 0.5, *[0.5 / models] * models]
+    weights = Weights(scale, [1.0, 0.0, *(share / scale for share in shares)])
+    rescorers = language.tokens, language.recurrent, language.word_models
+    return Decoder(graph, language.units, *rescorers, weights)
 
 
 def _with_rescoring_tuned(

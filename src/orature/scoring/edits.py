@@ -54,7 +54,7 @@ def count_edits(references: Sequence[Spoken], hypothesis: Sequence[str], unit: U
                 free.update((len(truth), len(truth) + len(unit.between) * bool(truth)))
             if position < len(reference.words):
                 pieces = unit.pieces(reference.words[position])
-                lengths[index] += len(pieces) + len(unit.between) * bool(position)
+                lengths[index] += len(pieces) + len(unit.between) * bool(truth)
                 truth += [*(unit.between if truth else ()), *pieces]
         owners += [index] * (len(truth) - len(owners))
     heard = [piece for word in hypothesis for piece in (*unit.between, *unit.pieces(word))]

@@ -1,5 +1,6 @@
 """Find what a hypothesis says about each stretch of a reference."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,9 +68,16 @@ def _same_recordings(ours: list[Path], theirs: list[Path]) -> dict[Path, Path]:
         left = _by_ending([path for path in ours if path not in same], depth)
         right = _by_ending([path for path in theirs if path not in taken], depth)
         for ending in left.keys() & right.keys():
-            if len(left[ending]) == len(right[ending]) == 1:
+            if len(left[ending]) == len(right[ending]) == 1 and _could_be_one(
+                *left[ending], *right[ending]
+            ):
                 same[left[ending][0]] = right[ending][0]
     return same
+
+
+def _could_be_one(ours: Path, theirs: Path) -> bool:
+    both_here = ours.suffix == theirs.suffix and os.path.isfile(ours) and os.path.isfile(theirs)
+    return not both_here or os.path.getsize(ours) == os.path.getsize(theirs)
 
 
 def _by_ending(paths: list[Path], depth: int) -> dict[str, list[Path]]:

@@ -1,4 +1,4 @@
-"""Intervals and significance for error rates, and the quality of confidences."""
+"""Intervals and significance for error rates."""
 
 from collections.abc import Sequence
 

@@ -17,7 +17,7 @@ Entry = tuple[str, tuple[str, ...]]
 
 _ROUNDS = 4
 _LONGEST_ENTRY = 100
-_CELL_SEPARATOR = regex.compile(r'"?(?:\t|\s*[,;]\s*)"?')
+_CELL_SEPARATOR = regex.compile(r"[\t,;]")
 _PROBABILITY = regex.compile(r"\d*\.\d+")
 _HEADER_WORDS = ("word", "words", "orthography", "spelling")
 
@@ -27,10 +27,10 @@ def read_lexicon(path: Path, rules: Rules) -> list[Entry]:
     entries: list[Entry] = []
     lines = unicodedata.normalize("NFC", read_text(path)).split("\n")
     for number, line in enumerate(lines, 1):
-        fields = _CELL_SEPARATOR.sub(" ", line).strip().strip('"').split()
+        fields = _fields(line)
         if not fields or line.lstrip().startswith(("#", ";;;", "<", "[")):
             continue
-        phones = tuple(field for field in fields[1:] if not _PROBABILITY.fullmatch(field))
+        phones = tuple(fields[1:])
         if not phones or max(len(phones), len(fields[0])) > _LONGEST_ENTRY:
             raise OratureError(
                 f"{path}, line {number}: “{fields[0][:40]}” needs 1 to {_LONGEST_ENTRY} phones. "
@@ -48,6 +48,16 @@ def read_lexicon(path: Path, rules: Rules) -> list[Entry]:
     if not entries:
         raise OratureError(f"{path}: holds no words. Write a word and its phones on each line.")
     return list(dict.fromkeys(entries))
+
+
+def _fields(line: str) -> list[str]:
+    """The word and its phones, without probabilities, or a gloss in a later column."""
+    cells = [cell.strip('" ') for cell in _CELL_SEPARATOR.split(line)]
+    cells = [cell for cell in cells if cell and not _PROBABILITY.fullmatch(cell)]
+    if len(cells) > 1:
+        # Some programs put a tab between phones too.
+        return [cells[0], *cells[1].split()] if " " in cells[1] else cells
+    return [field for field in "".join(cells).split() if not _PROBABILITY.fullmatch(field)]
 
 
 def tokenised(entries: list[Entry]) -> dict[str, list[list[str]]]:

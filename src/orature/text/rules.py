@@ -21,6 +21,7 @@ _SAME_SIGN = str.maketrans(
     | dict.fromkeys("\u2010\u2011", "-")
     | dict.fromkeys("\u00ad\ufeff\u200e\u200f\u2060", "")
 )
+_NO_SOUND = regex.compile(r"['\p{M}\u200c\u200d]+")
 _GAP = "\0"
 _PATTERN_SECONDS = 2
 
@@ -52,7 +53,7 @@ class Rules:
                 settings[key] = value
             self._replacements = [
                 (regex.compile(unicodedata.normalize("NFC", pattern), regex.IGNORECASE), stand_in)
-                for key, stand_in in (("unintelligible", f" {_GAP} "), ("remove", " "))
+                for key, stand_in in (("unintelligible", f" {_GAP} "), ("remove", ""))
                 for pattern in settings[key]
             ]
         except (ValueError, TypeError, regex.error) as error:
@@ -90,7 +91,7 @@ class Rules:
         for word in self._word.findall(unicodedata.normalize("NFC", cased)):
             if word == _GAP:
                 gaps.append(len(words))
-            elif word.strip("'"):
+            elif not _NO_SOUND.fullmatch(word):
                 words.append(word)
         return Spoken(tuple(words), tuple(gaps))
 
