@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from orature.decoding.ctc import BLANK
+from orature.decoding.ctc import BLANK, WORD_END
 from orature.decoding.rescoring import Words, softmax
 from orature.decoding.search import LogProbs
 from orature.lm.ngram import Floats, Ints
@@ -24,6 +24,8 @@ STARTING_WEIGHTS = {
     "length": 0.0,
     "known": 0.0,
     "frequency": 0.0,
+    "context": 0.0,
+    "word end": 0.0,
 }
 _PULL = 3.0
 _FLATTENING = 0.35
@@ -61,6 +63,13 @@ def word_evidence(
     peaks = np.array([followed[start:end].max() for start, end in unit_frames.tolist()])
     known = np.array([lexicon.knows(word) for word in words])
     unigrams = lexicon.words.levels[0].log_probs[[lexicon.words.ids.get(word, 0) for word in words]]
+    beginnings = [words[:count] for count in range(len(words) + 1)]
+    in_context = np.diff(lexicon.words.log_probs(beginnings, ended=False))
+    # The mark for a word's end may be spread over the frames around it.
+    ending = [
+        np.exp(log_probs[max(start - 3, 0) : end + 3, WORD_END]).sum()
+        for start, end in unit_frames[bounds[1:] - 1].tolist()
+    ]
     columns = (
         np.ones(len(words)),
         posterior,
@@ -73,6 +82,8 @@ def word_evidence(
         np.log(np.diff(bounds)),
         known,
         np.where(known, unigrams + 8, 0) / 2,
+        in_context / 2 + 2,
+        np.minimum(ending, 1),
     )
     return np.column_stack(columns)
 

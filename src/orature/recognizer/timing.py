@@ -9,7 +9,7 @@ from orature.encoder.frames import FRAMES_PER_SECOND
 from orature.lm.ngram import Floats, Ints
 
 # CTC marks a unit for a moment only, so a word reaches beyond its first and last marks.
-_LEAD: Seconds = 0.04
+_LEAD: Seconds = 0.02
 _TRAIL: Seconds = 0.14
 
 
