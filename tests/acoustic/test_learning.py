@@ -44,12 +44,12 @@ class Listening(Progress):
 def train(tmp_path, monkeypatch):
     monkeypatch.setattr(trainer, "_FEWEST_FIRST_STEPS", 30)
 
-    def weights(cache, progress, seed=0, words=5, true_text=True):
+    def weights(cache, progress, seed=0, words=5, true_text=True, steps=20):
         monkeypatch.setenv("ORATURE_CACHE", str(tmp_path / cache))
         examples = [example(n, words, true_text) for n in range(400 // words)]
         dev = [example(500, 40, true_text)]
         network = Trainer(
-            examples, dev, UNITS, Budget(20, 800), seed=seed, progress=progress
+            examples, dev, UNITS, Budget(steps, 800), seed=seed, progress=progress
         ).train()
         return torch.cat([parameter.flatten() for parameter in network.parameters()])
 
@@ -67,9 +67,10 @@ def test_a_seed_repeats_and_an_interrupted_run_resumes_to_the_same_weights(train
     assert resumed.steps == 5
 
 
-def test_annotations_of_minutes_converge(train):
+def test_annotations_too_long_to_learn_from_whole_converge(train, monkeypatch):
+    monkeypatch.setattr(trainer, "_LONGEST_UNALIGNED", 400)
     progress = Listening()
-    train("a", progress, words=200)
+    train("a", progress, words=25, steps=80)
     assert float(progress.notes[-1].split(": ")[1].split("%")[0]) < 15
 
 

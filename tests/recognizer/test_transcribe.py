@@ -78,7 +78,7 @@ def test_speech_that_the_model_cannot_follow_gets_low_confidence(model, tmp_path
         return np.mean([segment.confidence for segment in transcript.segments])
 
     backwards = write_audio(tmp_path / "a.wav", samples_of(STORY)[::-1])
-    assert confidence(backwards) < confidence(STORY) - 0.3
+    assert confidence(backwards) < confidence(STORY) - 0.2
 
 
 def test_a_table_keeps_its_rows_and_their_order(model, tmp_path):

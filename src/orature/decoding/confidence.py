@@ -11,21 +11,22 @@ from orature.lm.ngram import Floats, Ints
 from orature.lm.words import WordModel
 from orature.scoring.edits import matched_positions
 
-# Where calibration starts, and what it is pulled towards when the dev set is small.
+# Calibration is pulled towards these, which matters when the dev set is small or has few errors.
+# They are the mean of the fits on the Mboshi and Killkan dev sets.
 STARTING_WEIGHTS = {
-    "constant": 0.0,
-    "posterior": 0.0,
-    "flattened posterior": 0.5,
-    "neighbours": 0.0,
-    "utterance": 0.0,
-    "overruled": 0.0,
-    "doubt": 0.0,
-    "weakest unit": 0.0,
-    "length": 0.0,
-    "known": 0.0,
+    "constant": -0.6,
+    "posterior": 0.2,
+    "flattened posterior": 0.2,
+    "neighbours": 0.05,
+    "utterance": 0.05,
+    "overruled": -0.3,
+    "doubt": -0.6,
+    "weakest unit": 0.2,
+    "length": 0.6,
+    "known": 1.1,
     "frequency": 0.0,
-    "context": 0.0,
-    "word end": 0.0,
+    "context": 0.05,
+    "word end": -0.9,
 }
 _PULL = 3.0
 _FLATTENING = 0.35
