@@ -33,6 +33,7 @@ def test_check_align_and_score(demo, tmp_path):
         == 0
     )
     scores = json.loads(run("score", STORY_TEXT, tmp_path, "--json").stdout)
+    assert not scores["problems"]
     assert [scores[key] for key in ("wer", "cer", "mer", "utterances")] == [0, 0, 0, 11]
     assert "p = " in run("score", STORY_TEXT, demo / "transcripts", "--against", tmp_path).stdout
 

@@ -36,6 +36,12 @@ def test_check_reports_what_training_would_see(tmp_path):
     assert "line 6: starts after the end" in report.problems[-1]
 
 
+def test_an_end_far_past_the_recording_is_a_problem(tmp_path):
+    write_audio(tmp_path / "a.wav", np.zeros(16_000))
+    table = write_table(tmp_path / "t.tsv", ("a.wav", 900, "wa"), header="path\tend\ttext")
+    assert "ends after the end of a.wav" in orature.check(table).problems[0]
+
+
 @given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 9)), max_size=8))
 def test_overlaps_equal_brute_force(spans):
     found = mark_overlaps([orature.Utterance(Path("a"), s, s + n) for s, n in spans])

@@ -81,7 +81,19 @@ def test_nothing_is_replaced_without_force_and_inputs_never_are(tmp_path):
         written(path, force=True, inputs=[path.resolve()])
     assert path.read_text() == "mine"
     assert "Orature" in written(path, force=True).read_text("utf-8")
-    assert list(tmp_path.iterdir()) == [path]
+    assert (tmp_path / "a.eaf.1.bak").read_text() == "mine"
+
+
+@pytest.mark.parametrize("suffix", ["eaf", "TextGrid"])
+def test_corrections_are_read_with_no_options_and_outlive_force(tmp_path, suffix):
+    path = written(tmp_path / f"story-10.{suffix}", CROWD)
+    assert list(tmp_path.iterdir()) == [written(path, CROWD, force=True)]
+    path.write_text(path.read_text("utf-8").replace("=wá", "mended", 1), "utf-8")
+    corpus = read_corpus(path)
+    assert [u.text.split()[0] for u in corpus.utterances] == ["mended", "=wá", "=wá"]
+    assert not corpus.problems
+    written(path, CROWD, force=True)
+    assert "mended" in path.with_name(f"{path.name}.1.bak").read_text("utf-8")
 
 
 def test_recordings_with_one_name_get_different_files():

@@ -140,5 +140,5 @@ def test_segments_that_await_their_text_are_transcribed(model, tmp_path):
 def test_force_spares_a_persons_annotations_beside_the_recording(model, tmp_path):
     folder = shutil.copytree(STORY.parent, tmp_path / "new")
     (problem,) = orature.transcribe(model, folder, folder, force=True).problems
-    assert "one of the inputs" in problem
+    assert "a person's annotations" in problem
     assert (folder / STORY_TEXT.name).read_bytes() == STORY_TEXT.read_bytes()

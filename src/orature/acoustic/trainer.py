@@ -30,7 +30,8 @@ _HOUR = 3600 * FRAMES_PER_SECOND
 _LONGEST_UNALIGNED = 75 * FRAMES_PER_SECOND
 # Output that ignores the sound has 70% of its units wrong, or more.
 _WORST_CONVERGED_ERROR = 0.62
-_ATTEMPTS = 3
+_WELL_ALIGNED_ERROR, _LEAST_GAIN = 0.4, 0.03
+_ATTEMPTS, _MOST_ROUNDS = 3, 6
 _FEWEST_FIRST_STEPS = 200
 
 
@@ -98,20 +99,30 @@ class Trainer:
         return network.to("cuda" if torch.cuda.is_available() else "cpu")
 
     def _find_alignment(self, network: Network, attempt: int) -> bool:
-        """Learn from whole annotations. Each new attempt is longer, and harder on the blank."""
+        """Learn from whole annotations, in rounds, until the error is low or has stopped falling.
+
+        Each new attempt waits longer for it to fall, and is harder on the blank.
+        """
         parts = [[part] for e in self._examples for part in in_even_parts(e, _LONGEST_UNALIGNED)]
         frames = min(self._budget.frames_per_step, 64 * FRAMES_PER_SECOND)
-        steps = max(self._budget.steps // 10, _FEWEST_FIRST_STEPS) * 2**attempt
-        stages = [
-            Stage(
-                f"{attempt}-even", steps // 2, frames, (0.5, 0.5), prior_weight=0.6 + attempt / 5
-            ),
-            Stage(f"{attempt}-whole", steps // 2, frames, (0.7, 0.3)),
-        ]
-        for index, stage in enumerate(stages):
-            for step in run_stage(network, parts, stage, self._seed, self.checkpoints, self._pool):
-                self._progress.update("Finding the alignment", (index + step / stage.steps) / 2)
-        return self._converged(network)
+        steps = max(self._budget.steps // 10, _FEWEST_FIRST_STEPS) // 2
+        error = 1.0
+        for done in range(_MOST_ROUNDS):
+            name = f"{attempt}{'+' * done}"
+            stages = [
+                Stage(f"{name}-even", steps, frames, (0.5, 0.5), prior_weight=0.6 + attempt / 5),
+                Stage(f"{name}-whole", steps, frames, (0.7, 0.3)),
+            ]
+            for index, stage in enumerate(stages):
+                for step in self._run(network, parts, stage):
+                    self._progress.update("Finding the alignment", (index + step / steps) / 2)
+            before, error = error, self._dev_error(network)
+            if error < _WELL_ALIGNED_ERROR or (done > attempt and error > before - _LEAST_GAIN):
+                break
+        return error <= _WORST_CONVERGED_ERROR
+
+    def _run(self, network: Network, sentences: Sequence[Row], stage: Stage) -> Iterator[int]:
+        return run_stage(network, sentences, stage, self._seed, self.checkpoints, self._pool)
 
     def _learn_words(self, network: Network, attempt: int) -> bool:
         steps, frames = self._budget.steps, self._budget.frames_per_step
@@ -122,12 +133,12 @@ class Trainer:
         done, total = 0, sum(stage.steps for stage in stages)
         for stage in stages:
             words = list(self._pool.map(lambda example: _words(network, example), self._examples))
-            for step in run_stage(network, words, stage, self._seed, self.checkpoints, self._pool):
+            for step in self._run(network, words, stage):
                 self._progress.update("Training", (done + step) / total)
             done += stage.steps
-        return self._converged(network)
+        return self._dev_error(network) <= _WORST_CONVERGED_ERROR
 
-    def _converged(self, network: Network) -> bool:
+    def _dev_error(self, network: Network) -> float:
         def errors(example: Example) -> int:
             best = _log_probs(network, example).argmax(1).tolist()
             heard = [unit for unit, _ in groupby(best) if unit != BLANK]
@@ -135,7 +146,7 @@ class Trainer:
 
         error = sum(self._pool.map(errors, self._dev)) / sum(len(e.units) for e in self._dev)
         self._progress.note(f"Dev error with no language model: {error:.1%} of symbols.")
-        return error <= _WORST_CONVERGED_ERROR
+        return error
 
 
 @contextmanager

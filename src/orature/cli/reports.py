@@ -30,7 +30,8 @@ def _counts(symbols: dict[str, int]) -> list[str]:
 
 def corpus_lines(report: "CorpusReport") -> Iterator[str]:
     yield f"{report.utterances} utterances in {report.recordings} recordings"
-    yield f"{report.hours:.2f} hours, of which {report.usable_hours:.2f} can be trained on"
+    yield f"{report.hours:.2f} hours ({report.hours * 60:.1f} minutes)"
+    yield f"{report.usable_hours * 60:.1f} minutes can be trained on"
     yield from _section("Speakers", (f"{n}: {h * 60:.1f} min" for n, h in report.speakers.items()))
     yield from _section(f"Symbols ({len(report.symbols)})", _counts(report.symbols))
     yield from _section(

@@ -66,8 +66,8 @@ def check(
         hours = _seconds(utterance, length) / 3600
         reason = reason_to_leave_out(utterance, spoken)
         report.hours += hours
-        if not isinstance(length, str) and utterance.start >= length:
-            report.problems.append(past_the_end(utterance))
+        if not isinstance(length, str) and (late := past_the_end(utterance, length)):
+            report.problems.append(late)
         if utterance.speaker:
             report.speakers[utterance.speaker] = report.speakers.get(utterance.speaker, 0) + hours
         if utterance.overlapped:

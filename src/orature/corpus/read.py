@@ -11,7 +11,7 @@ from orature.corpus.records import Corpus, Utterance
 from orature.corpus.table import TABLE_SUFFIXES, read_table
 from orature.corpus.tiers import ANY_TIER, Tier, TierChoice, choose, mark_overlaps
 from orature.errors import OratureError
-from orature.files import PathLike, read_bytes, read_text
+from orature.files import PathLike, read_text
 
 Sources = PathLike | Iterable[PathLike]
 
@@ -83,7 +83,7 @@ def _audio_in(path: Path, tiers: TierChoice, finder: MediaFinder) -> Corpus:
         files = files_under(path)
         recordings = [Utterance(file) for file in files if is_media(file)]
         if recordings and tiers == ANY_TIER:
-            return Corpus(recordings, files=[f.resolve() for f in files if _made_by_a_person(f)])
+            return Corpus(recordings)
         if not recordings and not any(map(_could_be_corpus, files)):
             raise OratureError(f"{path}: holds no recordings. Check the folder's name.")
         return read_corpus(path, tiers)
@@ -98,10 +98,6 @@ def _audio_in(path: Path, tiers: TierChoice, finder: MediaFinder) -> Corpus:
 
 def _recording_of(path: Path, finder: MediaFinder) -> Path:
     return elan.recording_of(path, finder) if path.suffix.lower() == ".eaf" else finder.beside(path)
-
-
-def _made_by_a_person(path: Path) -> bool:
-    return path.suffix.lower() in _TIER_READERS and b"word-confidence" not in read_bytes(path)
 
 
 def _could_be_corpus(path: Path) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
@@ -30,13 +31,18 @@ class Tier:
     """Whether its values come from a controlled vocabulary."""
 
     @property
+    def is_result(self) -> bool:
+        """Whether it is named as Orature names the transcript of a speaker."""
+        return self.name.partition("@")[0] == "utterance"
+
+    @property
     def holds_ids(self) -> bool:
         """Ids differ only in their numbers, unlike words that end in tone numbers."""
         texts = [u.text for u in self.utterances if u.text]
         stems = {regex.sub(r"\P{L}", "", text) for text in texts}
         return len(stems) == 1 and all(map(_NUMBER_OR_ID.fullmatch, texts))
 
-    @property
+    @cached_property
     def letters(self) -> str:
         return regex.sub(r"\P{L}", "", folded("".join(u.text for u in self.utterances)))
 
@@ -68,17 +74,16 @@ def _matches(value: str, patterns: Sequence[str]) -> bool:
 
 def _could_be_transcripts(tiers: list[Tier]) -> list[Tier]:
     """Leaves out codes, numbers, ids, and tiers that only cut another's text into words."""
-    coarsest: dict[tuple[str, str], Tier] = {}
-    for tier in sorted(tiers, key=lambda tier: len(tier.utterances)):
-        if not tier.coded and not tier.holds_ids:
-            twin = coarsest.setdefault((tier.letters, ""), tier)
-            if twin is not tier and not _within(tier, twin):
-                coarsest[tier.letters, tier.name] = tier
-    return [tier for tier in tiers if any(tier is kept for kept in coarsest.values())] or tiers
+    # In a corrected result, the word tier no longer repeats the utterance tier.
+    words_of_utterances = {t.name.replace("utterance", "word", 1) for t in tiers if t.is_result}
+    texts = [t for t in tiers if not (t.coded or t.holds_ids or t.name in words_of_utterances)]
+    return [tier for tier in texts if not any(_cuts_up(tier, other) for other in texts)] or tiers
 
 
-def _within(tier: Tier, other: Tier) -> bool:
-    return other.utterances[0].start <= tier.utterances[0].start < other.utterances[0].span[1]
+def _cuts_up(tier: Tier, other: Tier) -> bool:
+    start, end = other.utterances[0].span
+    finer = len(tier.utterances) > len(other.utterances)
+    return finer and start <= tier.utterances[0].start < end and tier.letters == other.letters
 
 
 def choose(files: dict[Path, list[Tier]], choice: TierChoice) -> tuple[list[Utterance], list[str]]:
@@ -91,10 +96,11 @@ def choose(files: dict[Path, list[Tier]], choice: TierChoice) -> tuple[list[Utte
         candidates = _could_be_transcripts(tiers)
         pool = files[path] if choice.names or choice.types else candidates
         chosen = [tier for tier in pool if choice.accepts(tier)]
-        if not choice.names:
+        results_only = all(tier.is_result for tier in chosen)
+        if not (choice.names or results_only):
             _refuse_rivals(path, chosen, choice, filled)
         if not (choice.names or choice.types or choice.participants) and chosen:
-            assumed.setdefault(folded(chosen[0].name), path)
+            assumed.setdefault("utterance" if results_only else folded(chosen[0].name), path)
         if tiers and not chosen and not choice.participants:
             names = ", ".join(tier.name for tier in tiers)
             problems.append(f"{path}: has no such tier. Add one of its tiers by --tier: {names}")
@@ -145,8 +151,8 @@ def _ask(cause: str, files: dict[Path, list[Tier]]) -> OratureError:
         f"\n  {name}: {counts[name]} annotations, {described[name]}" for name in counts
     )
     return OratureError(
-        f"{cause}. Choose with --tier NAME (repeat it, or use *), --tier-type or --participant:"
-        + listing
+        f"{cause}. Choose with --tier NAME (repeat it, or use *), --tier-type or --participant. "
+        f"The corpus has these tiers:{listing}"
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from orature.corpus.records import Seconds, Utterance, rows_by_recording
 from orature.text.rules import Spoken
 
+_END_TOLERANCE: Seconds = 2
 _DEV_SHARE = 0.1
 _LONGEST_DEV: Seconds = 15 * 60
 # Holding out a recording that is more than this share of the corpus would cost too much.
@@ -22,10 +23,14 @@ def reason_to_leave_out(utterance: Utterance, spoken: Spoken) -> str:
     return "overlapping" if utterance.overlapped else ""
 
 
-def past_the_end(utterance: Utterance) -> str:
+def past_the_end(utterance: Utterance, audio_end: Seconds | None) -> str:
+    """A message if the utterance lies beyond its recording's end; otherwise empty."""
+    starts_within = audio_end is not None and utterance.start < audio_end
+    if starts_within and (utterance.end or 0) <= (audio_end or 0) + _END_TOLERANCE:
+        return ""
     return (
-        f"{utterance.source}: starts after the end of {utterance.path.name}. "
-        "Check that times are in seconds, and that this is the right recording."
+        f"{utterance.source}: {'ends' if starts_within else 'starts'} after the end of "
+        f"{utterance.path.name}. Check that times are in seconds, and the recording's name."
     )
 
 

@@ -1,12 +1,14 @@
 """Where results go: a file for each recording in a folder, or one file for all."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
+from itertools import count
 from pathlib import Path
 
 from orature.corpus.media import absolute
 from orature.corpus.records import Transcript
 from orature.errors import OratureError
-from orature.files import PathLike, refuse_existing, write_text
+from orature.files import PathLike, atomic, read_bytes, refuse_existing, write_text
 from orature.output import elan, subtitles, tables, textgrid
 from orature.output.layout import distinct_names
 
@@ -22,6 +24,12 @@ _FOR_MANY: dict[str, Callable[[Sequence[Transcript], bool], str]] = {
     "ctm": tables.ctm,
 }
 FORMATS = (*_FOR_ONE, *_FOR_MANY)
+# The formats that people work in: how to know one, and how to know that Orature wrote it.
+_ANNOTATIONS = {
+    "eaf": (b"<ANNOTATION_DOCUMENT", b'AUTHOR="Orature"'),
+    "textgrid": (b"ooTextFile", b'name = "utterance'),
+}
+_DATE = re.compile(rb' DATE="[^"]*"')
 _LIKELY_MEANT_AS_FILES = ("csv", "txt", "json", "xlsx", "xml", "docx")
 
 
@@ -82,8 +90,27 @@ class Destination:
     def _check(self, file: Path) -> None:
         if file.resolve() in self._inputs:
             raise OratureError(f"{file}: is one of the inputs. Give another name for -o.")
+        if self._format in _ANNOTATIONS and file.is_file():
+            format_mark, own_mark = _ANNOTATIONS[self._format]
+            content = read_bytes(file).replace(b"\0", b"")
+            if format_mark in content and own_mark not in content:
+                raise OratureError(
+                    f"{file}: holds a person's annotations, which even --force does not replace. "
+                    "Give another name for -o."
+                )
         refuse_existing(file, self._force)
 
     def _write(self, file: Path, text: str) -> None:
         self._check(file)
+        if self._format in _ANNOTATIONS and file.is_file():
+            _keep_if_different(file, text)
         write_text(file, text)
+
+
+def _keep_if_different(file: Path, text: str) -> None:
+    """An earlier result may hold corrections by now, so it is copied aside."""
+    old = read_bytes(file)
+    if _DATE.sub(b"", old) != _DATE.sub(b"", text.encode()):
+        names = (file.with_name(f"{file.name}.{number}.bak") for number in count(1))
+        with atomic(next(name for name in names if not name.exists())) as draft:
+            draft.write_bytes(old)

@@ -52,9 +52,8 @@ def align(
                 yield heard.error
                 continue
             outcomes = [
-                _aligned(model, utterances[row], row, heard.ends[row], windows)
-                if row in heard.ends
-                else past_the_end(utterances[row])
+                past_the_end(utterances[row], heard.ends.get(row))
+                or _aligned(model, utterances[row], row, heard.ends[row], windows)
                 for row, windows in heard.results.items()
             ]
             yield from (outcome for outcome in outcomes if isinstance(outcome, str))

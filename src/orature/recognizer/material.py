@@ -14,6 +14,7 @@ from orature.progress import Progress
 from orature.spelling.speller import Speller
 from orature.text.rules import Rules
 
+_LONG_ANNOTATION: Seconds = 30
 _SPEEDS = (0.88, 1.12)
 # At each speed. Large corpora gain least from the copies, and they cost time and memory.
 _MOST_SPEECH_COPIED: Seconds = 75 * 60
@@ -33,6 +34,13 @@ class Sample:
     @property
     def seconds(self) -> Seconds:
         return sum(window.end - window.start for window in self.windows)
+
+    @property
+    def learned(self) -> list[Encoded]:
+        """A long annotation loses its pauses, since its alignment is found from an even pace."""
+        speech = [window for window in self.windows if window.speech]
+        fits = sum(len(window.frames) for window in speech) > 2 * len(self.utterance.text)
+        return speech if self.seconds > _LONG_ANNOTATION and fits else self.windows
 
 
 @dataclass
@@ -86,8 +94,8 @@ class Gatherer:
             for row, windows in heard.results.items():
                 sample = Sample(utterances[row], windows)
                 tokens = self.speller.sentence(sample.words)
-                if row not in heard.ends:
-                    problems.append(past_the_end(sample.utterance))
+                if late := past_the_end(sample.utterance, heard.ends.get(row)):
+                    problems.append(late)
                 elif frames_needed(tokens) > sum(len(window.frames) for window in windows):
                     problems.append(text_too_long(sample.utterance, len(tokens), sample.seconds))
                 else:

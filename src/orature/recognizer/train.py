@@ -123,13 +123,13 @@ def train(
 
 
 def _check_output(folder: Path, force: bool) -> None:
-    if not folder.is_dir() or any(folder.iterdir()):
-        refuse_existing(folder, force)
     if folder.is_file() or (folder.exists() and foreign_files(folder)):
         raise OratureError(
             f"{folder}: holds other things than a model, which --force does not delete. "
             "Choose another name."
         )
+    if folder.is_dir() and any(folder.iterdir()):
+        refuse_existing(folder, force)
     folder.parent.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=folder.parent).close()  # Fail now if it cannot be written to.
 
@@ -142,7 +142,7 @@ def _taken_as_examples(
     examples = []
     while samples:
         sample = samples.pop()
-        codes = np.concatenate([standardiser.codes(window.frames) for window in sample.windows])
+        codes = np.concatenate([standardiser.codes(window.frames) for window in sample.learned])
         said = map(unit_of, speller.sentence(sample.words))
         examples.append(Example(codes, np.array([ids[unit] for unit in said if unit in ids])))
     return examples

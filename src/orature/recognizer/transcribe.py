@@ -50,10 +50,10 @@ def transcribe(
                 continue
             segments: list[Segment] = []
             for row, windows in heard.results.items():
+                if late := past_the_end(utterances[row], heard.ends.get(row)):
+                    yield late
                 if row in heard.ends:
                     segments += _segments(utterances[row], row, heard.ends[row], windows)
-                else:
-                    yield past_the_end(utterances[row])
             yield Transcript(heard.path, tuple(segments))
 
     return run_batch(job, read_audio(audio, tiers), output, file_format, force)

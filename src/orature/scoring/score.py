@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from orature.corpus.read import Sources, as_paths, read_corpus
-from orature.corpus.records import Corpus, Utterance
+from orature.corpus.records import Utterance
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.errors import OratureError
 from orature.scoring.edits import UNITS, Confusion, Edits, count_edits
@@ -15,7 +14,6 @@ from orature.scoring.statistics import bootstrap_interval, paired_p_value, rate
 from orature.text.rules import Rules
 
 _CONFUSIONS_SHOWN = 10
-_OWN_TIERS = TierChoice(names=("utterance", "utterance@*"))
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def score(
     problems = list(truth.problems)
 
     def compare(source: Sources) -> tuple[dict[str, Edits], list[str]]:
-        heard = _read_hypothesis(source, hypothesis_tiers)
+        heard = read_corpus(source, hypothesis_tiers)
         problems.extend(heard.problems)
         edits, missing = _edits(truth.utterances, heard.utterances, rules)
         if heard.utterances and len(missing) == len({u.path for u in truth.utterances}):
@@ -95,13 +93,6 @@ def score_utterances(
 ) -> Score:
     """Score utterances that are already in memory."""
     return _summary(reference, *_edits(reference, hypothesis, rules))
-
-
-def _read_hypothesis(source: Sources, tiers: TierChoice) -> Corpus:
-    if tiers == ANY_TIER:
-        with suppress(OratureError):
-            return read_corpus(source, _OWN_TIERS)
-    return read_corpus(source, tiers)
 
 
 def _edits(
