@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -39,11 +40,16 @@ def measured(*command: object) -> Cost:
         began = time.perf_counter()
         environment = os.environ | {"ORATURE_CACHE": cache}
         process = subprocess.Popen([*map(str, command)], env=environment, stdout=sys.stderr)
-        _, status, usage = os.wait4(process.pid, 0)
+        kilobytes = 0
+        # The peak that wait4 reports would include this process's own, which a child inherits.
+        while process.poll() is None:
+            status = Path(f"/proc/{process.pid}/status").read_text()
+            kilobytes = max([kilobytes, *map(int, re.findall(r"VmHWM:\s*(\d+)", status))])
+            time.sleep(0.05)
         seconds = time.perf_counter() - began
-    if status:
+    if process.returncode:
         sys.exit(f"Failed: {command}")
-    return Cost(round(seconds, 1), round(usage.ru_maxrss / 1024))
+    return Cost(round(seconds, 1), round(kilobytes / 1024))
 
 
 def peer(name: str) -> tuple[str, Path]:

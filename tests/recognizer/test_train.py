@@ -18,8 +18,9 @@ def test_the_model_records_its_dev_set_and_its_encoder(demo):
     assert suffixes == {".json", ".jsonl", ".toml", ".safetensors", ".onnx", ".arpa", ".fst"}
 
 
-def test_long_annotations_with_a_lexicon_more_text_and_a_bad_file(tmp_path):
+def test_long_annotations_with_a_lexicon_more_text_and_a_bad_file(tmp_path, monkeypatch):
     """One run covers many options, since each run takes a minute."""
+    monkeypatch.setattr("orature.acoustic.trainer._FEWEST_FIRST_STEPS", 100)
     rules = orature.Rules("remove = ['#\\w+']")
     stories = {}
     for utterance in orature.read_corpus(CORPUS / "corpus").utterances:

@@ -1,10 +1,11 @@
 """Decode any audio or video block by block, so that no recording is held whole."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby, pairwise
+from itertools import count, groupby, pairwise
 from pathlib import Path
 
 import av
@@ -14,9 +15,12 @@ from numpy.typing import NDArray
 from orature.errors import OratureError
 
 SAMPLE_RATE = 16_000
-BLOCK_SECONDS = 8
+BLOCK_SECONDS = 2
 # Smaller jumps in a stream's time stamps are rounding, and larger ones are a clock that was reset.
 _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.05, 120
+
+_STREAMS_BETWEEN_COLLECTIONS = 100
+_streams_resampled = count(1)
 
 Samples = NDArray[np.float32]
 
@@ -121,6 +125,9 @@ def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
             frame.pts = None
             yield from resampler.resample(frame)
         yield from resampler.resample(None)
+    # A resampler's buffers sit in a reference cycle, which Python takes for a few small objects.
+    if next(_streams_resampled) % _STREAMS_BETWEEN_COLLECTIONS == 0:
+        gc.collect()
 
 
 def _mono(channels: Samples) -> Samples:
