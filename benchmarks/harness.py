@@ -1,6 +1,8 @@
 """What the benchmarks share: options, timing of whole processes, and audio files."""
 
 import argparse
+import csv
+import gzip
 import json
 import os
 import re
@@ -34,11 +36,11 @@ class Cost:
     megabytes: float
 
 
-def measured(*command: object) -> Cost:
-    """The time and peak memory of a whole process, with an empty Orature cache. Needs Linux."""
-    with tempfile.TemporaryDirectory() as cache:
+def measured(*command: object, cache: Path | None = None) -> Cost:
+    """The time and peak memory of a whole process, by default from an empty cache. Needs Linux."""
+    with tempfile.TemporaryDirectory() as empty:
         began = time.perf_counter()
-        environment = os.environ | {"ORATURE_CACHE": cache}
+        environment = os.environ | {"ORATURE_CACHE": str(cache or empty)}
         process = subprocess.Popen([*map(str, command)], env=environment, stdout=sys.stderr)
         kilobytes = 0
         # The peak that wait4 reports would include this process's own, which a child inherits.
@@ -65,6 +67,11 @@ def trained(data: Path, corpus: str, work: Path) -> tuple[Path, Cost]:
         cost = measured(*ORATURE, "train", data / corpus / "train.tsv", *held_out, "-o", model)
         record.write_text(json.dumps(vars(cost)))
     return model, Cost(**json.loads(record.read_text()))
+
+
+def rows(table: Path) -> list[dict[str, str]]:
+    with (gzip.open if table.suffix == ".gz" else open)(table, "rt", encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
 def samples_of(path: Path) -> Samples:

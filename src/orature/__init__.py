@@ -4,19 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from orature.batch.run import Results
     from orature.corpus.check import CorpusReport, check
     from orature.corpus.read import read_corpus
     from orature.corpus.records import Corpus, Segment, Transcript, Utterance, Word
     from orature.corpus.tiers import TierChoice
     from orature.demonstration.run import demo
     from orature.errors import OratureError
+    from orature.phone_recognition.transcribe import phones
     from orature.progress import Progress
     from orature.recognizer.align import align
-    from orature.recognizer.batch import Results
     from orature.recognizer.model import Model
     from orature.recognizer.train import Training, train
     from orature.recognizer.transcribe import transcribe
     from orature.scoring.score import Score, score
+    from orature.searching.search import Hit, Hits, search
     from orature.text.rules import Rules
 
 # Imported on first use, so that each command pays only for the libraries that it needs.
@@ -27,20 +29,22 @@ _HOMES = {
     "corpus.tiers": ("TierChoice",),
     "demonstration.run": ("demo",),
     "errors": ("OratureError",),
+    "phone_recognition.transcribe": ("phones",),
     "progress": ("Progress",),
     "recognizer.align": ("align",),
-    "recognizer.batch": ("Results",),
+    "batch.run": ("Results",),
     "recognizer.model": ("Model",),
     "recognizer.train": ("Training", "train"),
     "recognizer.transcribe": ("transcribe",),
     "scoring.score": ("Score", "score"),
+    "searching.search": ("Hit", "Hits", "search"),
     "text.rules": ("Rules",),
 }
 
 __all__ = [
-    "Corpus", "CorpusReport", "Model", "OratureError", "Progress", "Results", "Rules", "Score",
-    "Segment", "TierChoice", "Training", "Transcript", "Utterance", "Word",
-    "align", "check", "demo", "read_corpus", "score", "train", "transcribe",
+    "Corpus", "CorpusReport", "Hit", "Hits", "Model", "OratureError", "Progress", "Results",
+    "Rules", "Score", "Segment", "TierChoice", "Training", "Transcript", "Utterance", "Word",
+    "align", "check", "demo", "phones", "read_corpus", "score", "search", "train", "transcribe",
 ]  # fmt: skip
 
 

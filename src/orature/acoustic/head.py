@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from orature.decoding.search import LogProbs
+from orature.encoder.cache import content_digest
 from orature.encoder.frames import Frames
 from orature.runtime import open_session
 
@@ -12,6 +13,7 @@ NETWORK_FILE, WEIGHTS_FILE = "acoustic.onnx", "acoustic.safetensors"
 class Head:
     def __init__(self, folder: Path) -> None:
         self._session = open_session(folder / NETWORK_FILE)
+        self.fingerprint = content_digest(folder / NETWORK_FILE)
 
     def log_probs(self, frames: Frames) -> LogProbs:
         """Each unit's log probability at each frame. Any thread may call this."""

@@ -24,6 +24,9 @@ from orature.muon import muon_step
 # is fixed, so that a seed means the same batches on every machine.
 SHARDS = 2
 
+# Three times as fast where the processor has it, and many times slower where it is emulated.
+HAS_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
 _MUON_RATE, _ADAM_RATE = 0.02, 0.003
 _WARM_UP_STEPS = 20
 _LARGEST_GRADIENT = 2.0
@@ -78,7 +81,8 @@ def run_stage(
 
 def _loss(network: Network, batch: Batch, prior_weight: float) -> Tensor:
     device = network.composition.device
-    log_probs = network(torch.from_numpy(batch.frames).to(device))
+    with torch.autocast("cpu", enabled=HAS_BFLOAT16):
+        log_probs = network(torch.from_numpy(batch.frames).to(device))
     if prior_weight:
         return _loss_with_prior(log_probs, batch, prior_weight)
     return _ctc(log_probs, batch)

@@ -32,7 +32,7 @@ _LONGEST_UNALIGNED = 75 * FRAMES_PER_SECOND
 _WORST_CONVERGED_ERROR = 0.62
 _WELL_ALIGNED_ERROR, _LEAST_GAIN = 0.4, 0.03
 _ATTEMPTS, _MOST_ROUNDS = 3, 6
-_FEWEST_FIRST_STEPS = 200
+_FEWEST_FIRST_STEPS, _WARM_STEPS = 200, 60
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,10 @@ class Budget:
 
 
 class Trainer:
-    """Saves its state in the cache, so that the same call made again goes on where it stopped."""
+    """Saves its state in the cache, so that the same call made again goes on where it stopped.
+
+    The first attempt begins from the network `start`, if there is one, and any other from nothing.
+    """
 
     def __init__(
         self,
@@ -60,12 +63,13 @@ class Trainer:
         units: Sequence[str],
         budget: Budget,
         *,
+        start: Network | None = None,
         seed: int = 0,
         jobs: int | None = None,
         progress: Progress = QUIET,
     ) -> None:
         self._examples, self._dev, self._units, self._budget = examples, dev, units, budget
-        self._seed, self._jobs, self._progress = seed, jobs, progress
+        self._start, self._seed, self._jobs, self._progress = start, seed, jobs, progress
         self._pool = ThreadPoolExecutor(
             min(SHARDS, core_count(jobs)), initializer=torch.set_flush_denormal, initargs=(True,)
         )
@@ -88,6 +92,8 @@ class Trainer:
     def _checkpoint_folder(self) -> Path:
         digest = hashlib.sha256(repr((self._units, self._budget, self._seed)).encode())
         digest.update(version("orature").encode())
+        if self._start:
+            digest.update(self._start.output.weight.detach().numpy().tobytes())
         for example in self._examples:
             digest.update(example.codes[::8].tobytes() + example.units.tobytes())
         return cache_folder() / "training" / digest.hexdigest()[:16]
@@ -96,6 +102,8 @@ class Trainer:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(self._seed * _ATTEMPTS + attempt)
             network = Network(self._examples[0].codes.shape[1], self._units)
+        if self._start and not attempt:
+            network = self._start
         return network.to("cuda" if torch.cuda.is_available() else "cpu")
 
     def _find_alignment(self, network: Network, attempt: int) -> bool:
@@ -107,6 +115,12 @@ class Trainer:
         frames = min(self._budget.frames_per_step, 64 * FRAMES_PER_SECOND)
         steps = max(self._budget.steps // 10, _FEWEST_FIRST_STEPS) // 2
         error = 1.0
+        if network is self._start:
+            # It knows where sounds are already, and one short round tells it their new names.
+            for step in self._run(network, parts, Stage("warm", _WARM_STEPS, frames, (0.3, 0.3))):
+                self._progress.update("Finding the alignment", step / _WARM_STEPS)
+            if (error := self._dev_error(network)) < _WELL_ALIGNED_ERROR:
+                return True
         for done in range(_MOST_ROUNDS):
             name = f"{attempt}{'+' * done}"
             stages = [

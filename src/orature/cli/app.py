@@ -14,7 +14,8 @@ from typer import Argument, Option
 
 import orature
 from orature.cli import options as shared
-from orature.cli.console import ConsoleProgress, finish, say
+from orature.cli import untranscribed
+from orature.cli.console import ConsoleProgress, conclude, finish, say
 from orature.cli.options import tier_choice
 from orature.cli.reports import corpus_lines, rates_line, score_lines
 from orature.errors import OratureError
@@ -77,9 +78,10 @@ def train(
     text: Annotated[list[Path] | None, Option(help="More text, a sentence on each line.")] = None,
     lexicon: Annotated[Path | None, Option(help="Words and their phones.")] = None,
     arpa: Annotated[Path | None, Option(help="A word n-gram model from another program.")] = None,
-    encoder: Annotated[
-        str | None, Option(help="A Whisper or wav2vec 2.0 model, by hub name or folder.")
-    ] = None,
+    letters: Annotated[Path | None, Option(help="A table of letters and their IPA.")] = None,
+    warm_start: Annotated[bool, Option(help="Begin from the universal phone model.")] = True,
+    encoder: shared.Encoder = None,
+    phone_models: shared.PhoneModels = None,
     effort: Annotated[float, Option(min=0.01, max=100, help="Scales the training time.")] = 1.0,
     seed: Annotated[int, Option(min=0, max=2**32, help="The same seed gives the same model.")] = 0,
     rules: shared.RulesFile = None,
@@ -97,7 +99,10 @@ def train(
         text=text or (),
         lexicon=lexicon,
         arpa=arpa,
+        letters=letters,
+        warm_start=warm_start,
         encoder=encoder,
+        phone_models=phone_models,
         tiers=tier_choice(tier, tier_type, participant),
         rules=orature.Rules.load(rules),
         effort=effort,
@@ -113,9 +118,7 @@ def train(
 @app.command()
 def transcribe(
     model: shared.ModelFolder,
-    audio: Annotated[
-        list[Path], Argument(metavar="AUDIO...", help="Recordings, folders of them, or a corpus.")
-    ],
+    audio: shared.Audio,
     output: shared.Output,
     file_format: shared.Format = None,
     jobs: shared.Jobs = None,
@@ -135,7 +138,7 @@ def transcribe(
         force=force,
         progress=ConsoleProgress(),
     )
-    _conclude(results, output)
+    conclude(results, output)
 
 
 @app.command()
@@ -163,14 +166,7 @@ def align(
         force=force,
         progress=ConsoleProgress(),
     )
-    _conclude(results, output)
-
-
-def _conclude(results: "orature.Results", output: Path) -> None:
-    if results.transcripts:
-        words = sum(len(s.words) for transcript in results.transcripts for s in transcript.segments)
-        say(f"Wrote {output}. Recordings: {len(results.transcripts)}; words: {words}.", error=True)
-    finish(results.problems)
+    conclude(results, output)
 
 
 @app.command()
@@ -200,6 +196,10 @@ def score(
     )
     say(json.dumps(asdict(result)) if as_json else "\n".join(score_lines(result)))
     finish(result.problems)
+
+
+app.command()(untranscribed.phones)
+app.command()(untranscribed.search)
 
 
 def main() -> None:

@@ -3,10 +3,15 @@
 import sys
 import time
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import typer
 
 from orature.progress import Progress
+
+if TYPE_CHECKING:
+    from orature.batch.run import Results
 
 _BAR_WIDTH = 24
 # Control characters in a user's text or file names must not drive the terminal.
@@ -23,6 +28,14 @@ def finish(problems: Sequence[str]) -> None:
         count = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
         say("\n  ".join([f"{count}:", *problems]), error=True)
         raise typer.Exit(1)
+
+
+def conclude(results: "Results", output: Path) -> None:
+    if results.transcripts:
+        count = sum(len(s.words) for transcript in results.transcripts for s in transcript.segments)
+        found = f"{results.transcripts[0].kind.words}s: {count}"
+        say(f"Wrote {output}. Recordings: {len(results.transcripts)}; {found}.", error=True)
+    finish(results.problems)
 
 
 def _clock(seconds: float) -> str:

@@ -15,6 +15,15 @@ _TIERS = "Choosing ELAN and Praat tiers (repeat an option, or use *)"
 Corpora = Annotated[
     list[Path], Argument(metavar="CORPUS...", help="Folders, ELAN or Praat files, or tables.")
 ]
+Audio = Annotated[
+    list[Path], Argument(metavar="AUDIO...", help="Recordings, folders of them, or a corpus.")
+]
+Encoder = Annotated[
+    str | None, Option("--encoder", help="A Whisper or wav2vec 2.0 model, by hub name or folder.")
+]
+PhoneModels = Annotated[
+    Path | None, Option("--phone-models", help="Phone weights that the recipe made for an encoder.")
+]
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder made by `orature train`.")]
 Output = Annotated[
     Path,

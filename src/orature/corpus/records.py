@@ -37,7 +37,7 @@ class Corpus:
 
 @dataclass(frozen=True)
 class Word:
-    """A timed word. `confidence` is the chance that it is right; given words have none."""
+    """A timed word or phone. `confidence` is the chance that it is right, if it was guessed."""
 
     text: str
     start: Seconds
@@ -55,7 +55,9 @@ class Segment:
     words: tuple[Word, ...]
     speaker: str = ""
     row: int = field(default=0, compare=False)
-    """Its utterance's place in the input, which a table keeps."""
+    """Its place in a table: that of its utterance in the input, or a hit's rank."""
+    score: float | None = None
+    """How good a hit or a topic is."""
 
     @classmethod
     def of(cls, words: tuple[Word, ...], start: Seconds, end: Seconds) -> "Segment":
@@ -63,9 +65,28 @@ class Segment:
 
     @property
     def confidence(self) -> float | None:
-        """The expected share of its words that are right."""
+        """Its score if it has one, and otherwise the expected share of its words that are right."""
+        if self.score is not None:
+            return self.score
         known = [word.confidence for word in self.words if word.confidence is not None]
         return sum(known) / len(known) if known else None
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a transcript holds: the names of its tiers, and the columns of its table."""
+
+    segments: str
+    words: str
+    columns: tuple[str, ...]
+    measure: str = "confidence"
+
+
+WORDS = Kind("utterance", "word", ("start", "end", "text", "confidence"))
+ALIGNED = Kind("utterance", "word", ("start", "end", "word"), measure="")
+"""The words were given, and only their times were found."""
+PHONES = Kind("utterance", "phone", WORDS.columns)
+HITS = Kind("hit", "", ("start", "end", "score"), measure="score")
 
 
 @dataclass(frozen=True)
@@ -74,8 +95,7 @@ class Transcript:
 
     path: Path
     segments: tuple[Segment, ...]
-    aligned: bool = False
-    """Whether the words were given, and only their times were found."""
+    kind: Kind = WORDS
 
     @property
     def text(self) -> str:

@@ -32,8 +32,8 @@ def content_digest(path: Path) -> str:
 class FrameCache:
     """Holds at most `ORATURE_CACHE_GB` gigabytes, and drops what was used longest ago."""
 
-    def __init__(self) -> None:
-        self._folder = cache_folder() / "frames"
+    def __init__(self, name: str = "frames") -> None:
+        self._folder = cache_folder() / name
         setting = os.environ.get("ORATURE_CACHE_GB") or DEFAULT_LIMIT_GIGABYTES
         try:
             self._limit = float(setting) * 1e9
@@ -42,9 +42,11 @@ class FrameCache:
         self._added = 0
         self._lock = threading.Lock()
 
-    def _file(self, key: str) -> Path:
+    def _file(self, key: str) -> str:
         name = hashlib.sha256(key.encode()).hexdigest()[:32]
-        return self._folder / name[:2] / name
+        return os.path.join(
+            self._folder, name[:2], name
+        )  # A `Path` would cost as much as the read.
 
     def __contains__(self, key: str) -> bool:
         """Asking counts as use, so that the entry is not dropped just before it is read."""
@@ -56,9 +58,9 @@ class FrameCache:
     def get(self, key: str) -> Arrays | None:
         """The entry, or `None` if it is absent or damaged."""
         with suppress(OSError, safetensors.SafetensorError):
-            arrays = safetensors.numpy.load(self._file(key).read_bytes())
-            os.utime(self._file(key))
-            return arrays
+            os.utime(name := self._file(key))
+            with open(name, "rb", buffering=0) as file:
+                return safetensors.numpy.load(file.read())
         return None
 
     def put(self, key: str, arrays: Arrays) -> None:
@@ -69,7 +71,7 @@ class FrameCache:
         with suppress(OSError):
             # Frames can give away what was said, so other accounts may not read them.
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
-            with atomic(self._file(key)) as draft:
+            with atomic(Path(self._file(key))) as draft:
                 draft.write_bytes(content)
         self._added += len(content)
         if self._added > self._limit / 10:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
+from orature.audio.mel import power_spectrum
 from orature.audio.stream import SAMPLE_RATE, Samples, levelled
 from orature.encoder.cache import cache_folder, content_digest
 from orature.encoder.frames import FRAMES_PER_SECOND, Frames
-from orature.encoder.mel import power_spectrum
 from orature.errors import OratureError
 from orature.files import atomic, read_text
 from orature.progress import QUIET, Progress

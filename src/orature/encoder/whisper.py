@@ -12,7 +12,7 @@ import onnx
 from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
-from orature.encoder.mel import mel_filters
+from orature.audio.mel import mel_filters
 
 Weights = NDArray[np.float32]
 

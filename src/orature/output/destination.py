@@ -18,7 +18,7 @@ _FOR_ONE: dict[str, Callable[[Transcript, Path], str]] = {
     "srt": subtitles.srt,
     "vtt": subtitles.vtt,
 }
-_FOR_MANY: dict[str, Callable[[Sequence[Transcript], bool], str]] = {
+_FOR_MANY: dict[str, Callable[[Sequence[Transcript]], str]] = {
     "tsv": tables.tsv,
     "jsonl": tables.json_lines,
     "ctm": tables.ctm,
@@ -27,7 +27,7 @@ FORMATS = (*_FOR_ONE, *_FOR_MANY)
 # The formats that people work in: how to know one, and how to know that Orature wrote it.
 _ANNOTATIONS = {
     "eaf": (b"<ANNOTATION_DOCUMENT", b'AUTHOR="Orature"'),
-    "textgrid": (b"ooTextFile", b'name = "utterance'),
+    "textgrid": (b"ooTextFile", b'name = "(utterance|hit-score|topic-confidence)'),
 }
 _DATE = re.compile(rb' DATE="[^"]*"')
 _LIKELY_MEANT_AS_FILES = ("csv", "txt", "json", "xlsx", "xml", "docx")
@@ -50,7 +50,7 @@ class Destination:
         self._single = suffix in FORMATS
         named = (file_format or (suffix if self._single else "eaf")).lower()
         self._format = "eaf" if named == "elan" else named
-        self._names = distinct_names(recordings)
+        self._names = {} if self._single else distinct_names(recordings)
         self._held: list[Transcript] = []
         if self._format not in FORMATS or suffix in _LIKELY_MEANT_AS_FILES:
             raise OratureError(
@@ -77,11 +77,11 @@ class Destination:
         elif self._single:
             self._held.append(transcript)
         else:
-            self._write(file, _FOR_MANY[self._format]([transcript], transcript.aligned))
+            self._write(file, _FOR_MANY[self._format]([transcript]))
 
     def finish(self) -> None:
         if self._held:
-            self._write(self._output, _FOR_MANY[self._format](self._held, self._held[0].aligned))
+            self._write(self._output, _FOR_MANY[self._format](self._held))
 
     def _file_for(self, recording: Path) -> Path:
         suffix = "TextGrid" if self._format == "textgrid" else self._format
@@ -93,7 +93,7 @@ class Destination:
         if self._format in _ANNOTATIONS and file.is_file():
             format_mark, own_mark = _ANNOTATIONS[self._format]
             content = read_bytes(file).replace(b"\0", b"")
-            if format_mark in content and own_mark not in content:
+            if format_mark in content and not re.search(own_mark, content):
                 raise OratureError(
                     f"{file}: holds a person's annotations, which even --force does not replace. "
                     "Give another name for -o."

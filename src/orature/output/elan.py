@@ -2,6 +2,7 @@
 
 import mimetypes
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count
@@ -11,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import regex
 
-from orature.corpus.records import Segment, Transcript, Word
+from orature.corpus.records import Kind, Segment, Transcript, Word
 from orature.output.layout import lanes
 
 _AUTHOR = "Orature"
@@ -19,12 +20,14 @@ _SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
 }
-_TYPES = {"utterance": "", "word": "Included_In", "confidence": "Symbolic_Association"}
+_UNTIMED = "Symbolic_Association"
 _NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class _Document:
-    def __init__(self, media: Path, destination: Path) -> None:
+    def __init__(self, media: Path, destination: Path, kind: Kind) -> None:
+        types = {kind.segments: "", kind.words: "Included_In", kind.measure: _UNTIMED}
+        self._types = {name: constraint for name, constraint in types.items() if name}
         date = datetime.now(UTC).isoformat(timespec="seconds")
         self.root = Element(
             "ANNOTATION_DOCUMENT", _SCHEMA, AUTHOR=_AUTHOR, DATE=date, FORMAT="3.0", VERSION="3.0"
@@ -67,12 +70,12 @@ class _Document:
         self.slots[:] = sorted(self.slots, key=lambda slot: int(slot.attrib["TIME_VALUE"]))
         last = SubElement(self.header, "PROPERTY", NAME="lastUsedAnnotationId")
         last.text = str(next(self.numbers) - 1)
-        for name, constraint in _TYPES.items():
+        for name, constraint in self._types.items():
             kind = SubElement(self.root, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID=name)
-            kind.set("TIME_ALIGNABLE", "false" if name == "confidence" else "true")
+            kind.set("TIME_ALIGNABLE", "false" if constraint == _UNTIMED else "true")
             if constraint:
                 kind.set("CONSTRAINTS", constraint)
-        for constraint in filter(None, _TYPES.values()):
+        for constraint in filter(None, self._types.values()):
             SubElement(self.root, "CONSTRAINT", STEREOTYPE=constraint)
         ElementTree.indent(self.root)
         body = _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(self.root, encoding="unicode"))
@@ -92,20 +95,22 @@ def _link(media: Path, destination: Path) -> dict[str, str]:
 
 
 def elan(transcript: Transcript, destination: Path) -> str:
-    """Utterance and word tiers for each speaker, with a confidence tier under each."""
-    document = _Document(transcript.path, destination)
+    """A tier of segments and one of their words for each speaker, with confidences under each."""
+    kind = transcript.kind
+    document = _Document(transcript.path, destination, kind)
     for suffix, segments in lanes(transcript).items():
         speaker = segments[0].speaker if segments else ""
-        utterances = document.tier(f"utterance{suffix}", "utterance", speaker)
-        words = document.tier(f"word{suffix}", "word", speaker, utterances)
-        of_utterances, of_words = (
-            None
-            if transcript.aligned
-            else document.tier(f"{name}-confidence{suffix}", "confidence", speaker, parent)
-            for name, parent in (("utterance", utterances), ("word", words))
-        )
-        for segment in segments:
-            document.add(segment, utterances, of_utterances)
-            for word in segment.words:
-                document.add(word, words, of_words)
+        whole = document.tier(kind.segments + suffix, kind.segments, speaker)
+        levels: list[tuple[str, Element, Sequence[Segment | Word]]]
+        levels = [(kind.segments, whole, segments)]
+        if kind.words:
+            parts = document.tier(kind.words + suffix, kind.words, speaker, whole)
+            levels += [(kind.words, parts, [word for each in segments for word in each.words])]
+        for name, tier, items in levels:
+            measures = None
+            if kind.measure:
+                name = f"{name}-{kind.measure}{suffix}"
+                measures = document.tier(name, kind.measure, speaker, tier)
+            for item in items:
+                document.add(item, tier, measures)
     return document.finish()

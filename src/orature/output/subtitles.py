@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import Path
 
-from orature.corpus.records import Seconds, Transcript
+from orature.corpus.records import WORDS, Seconds, Transcript
 
 # Two lines of a usual subtitle.
 _LONGEST_CUE = 84
 
 
 def _cues(transcript: Transcript) -> Iterator[tuple[Seconds, Seconds, str]]:
-    for segment in (segment for segment in transcript.segments if segment.words):
-        if len(segment.text) <= _LONGEST_CUE:
+    for segment in (segment for segment in transcript.segments if segment.text):
+        if len(segment.text) <= _LONGEST_CUE or transcript.kind.segments != WORDS.segments:
             yield segment.start, segment.end, segment.text
             continue
         start, end, text = segment.start, segment.start, ""

@@ -1,10 +1,10 @@
 """Write the formats that can hold many recordings: TSV, JSON Lines and CTM."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
-from orature.corpus.records import Segment, Transcript
+from orature.corpus.records import ALIGNED, WORDS, Kind, Segment, Transcript, Word
 from orature.output.layout import distinct_names
 
 
@@ -21,45 +21,53 @@ def _cell(value: str | float | None) -> str:
     return f" {text}" if text.startswith(("=", "+", "-", "@", '"')) else text
 
 
-def tsv(transcripts: Sequence[Transcript], aligned: bool) -> str:
-    """A row for each utterance or, for aligned text, for each word."""
-    segments = _in_input_order(transcripts)
-    rows: list[tuple[str | float | None, ...]]
-    if aligned:
-        rows = [("path", "start", "end", "word", "speaker")]
-        rows += [(path, w.start, w.end, w.text, s.speaker) for path, s in segments for w in s.words]
-    else:
-        rows = [("path", "start", "end", "text", "confidence", "speaker")]
-        rows += [(path, s.start, s.end, s.text, s.confidence, s.speaker) for path, s in segments]
+def tab_separated(rows: Iterable[Iterable[str | float | None]]) -> str:
+    return "".join("\t".join(map(_cell, row)) + "\n" for row in rows)
+
+
+def _fields(item: Segment | Word, kind: Kind) -> dict[str, str | float | None]:
+    """By the kind's own names for an item's text and confidence."""
+    text, confidence = item.text, item.confidence and round(item.confidence, 3)
+    values = {"start": item.start, "end": item.end, kind.measure: confidence}
+    return {column: values.get(column, text) for column in kind.columns}
+
+
+def tsv(transcripts: Sequence[Transcript]) -> str:
+    """A row for each segment or, for aligned text, for each word."""
+    segments, kind = _in_input_order(transcripts), transcripts[0].kind
+    rows: list[tuple[str | float | None, ...]] = [("path", *kind.columns, "speaker")]
+    for path, segment in segments:
+        items: Sequence[Segment | Word] = segment.words if kind == ALIGNED else [segment]
+        rows += [(path, *_fields(item, kind).values(), segment.speaker) for item in items]
     columns = None if any(segment.speaker for _, segment in segments) else -1
-    return "".join("\t".join(map(_cell, row[:columns])) + "\n" for row in rows)
+    return tab_separated(row[:columns] for row in rows)
 
 
-def json_lines(transcripts: Sequence[Transcript], _aligned: bool) -> str:
-    """An object for each utterance, with its words."""
+def json_lines(transcripts: Sequence[Transcript]) -> str:
+    """An object for each segment, with its words."""
+    kind = WORDS if transcripts[0].kind == ALIGNED else transcripts[0].kind
     records = (
         {
             "path": path,
-            "start": segment.start,
-            "end": segment.end,
-            "text": segment.text,
-            "confidence": segment.confidence and round(segment.confidence, 3),
+            **_fields(segment, kind),
             **({"speaker": segment.speaker} if segment.speaker else {}),
-            "words": [asdict(word) for word in segment.words],
+            **({f"{kind.words}s": list(map(asdict, segment.words))} if kind.words else {}),
         }
         for path, segment in _in_input_order(transcripts)
     )
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
 
 
-def ctm(transcripts: Sequence[Transcript], _aligned: bool) -> str:
+def ctm(transcripts: Sequence[Transcript]) -> str:
     """A line for each word: recording, channel, start, duration, word and confidence."""
     lines = []
     names = distinct_names([transcript.path for transcript in transcripts])
     for transcript in transcripts:
         name = "_".join(names[transcript.path].as_posix().split())
-        words = (word for segment in transcript.segments for word in segment.words)
+        words: list[Segment | Word] = [w for segment in transcript.segments for w in segment.words]
+        words += [] if transcript.kind.words else transcript.segments
         for word in sorted(words, key=lambda word: word.start):
             timing = f"{word.start:.3f} {word.end - word.start:.3f}"
-            lines.append(f"{name} 1 {timing} {word.text} {_cell(word.confidence)}".rstrip() + "\n")
+            text = "_".join(word.text.split())
+            lines.append(f"{name} 1 {timing} {text} {_cell(word.confidence)}".rstrip() + "\n")
     return "".join(lines)

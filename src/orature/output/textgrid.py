@@ -6,24 +6,27 @@ from pathlib import Path
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from orature.audio.stream import duration
-from orature.corpus.records import Segment, Transcript, Word
+from orature.corpus.records import WORDS, Segment, Transcript, Word
 from orature.output.layout import lanes
 
 
 def textgrid(transcript: Transcript, _destination: Path) -> str:
-    """Utterance and word tiers for each speaker, and the words' confidences."""
+    """A tier of segments and one of their words for each speaker, and their confidences."""
     end = max([duration(transcript.path), *(segment.end for segment in transcript.segments)])
 
     def tier(name: str, items: Sequence[Segment | Word], label: str) -> dict[str, object]:
         entries = [(item.start, item.end, label.format(item)) for item in items]
         return {"class": "IntervalTier", "name": name, "xmin": 0, "xmax": end, "entries": entries}
 
-    tiers = []
+    tiers, kind = [], transcript.kind
     for suffix, segments in lanes(transcript).items():
+        tiers += [tier(kind.segments + suffix, segments, "{.text}")]
         words = [word for segment in segments for word in segment.words]
-        tiers += [tier(f"utterance{suffix}", segments, "{.text}")]
-        tiers += [tier(f"word{suffix}", words, "{.text}")]
-        if not transcript.aligned:
-            tiers += [tier(f"word-confidence{suffix}", words, "{.confidence:.2f}")]
+        if kind.words:
+            tiers += [tier(kind.words + suffix, words, "{.text}")]
+        if kind.measure and kind.segments != WORDS.segments:
+            tiers += [tier(f"{kind.segments}-{kind.measure}{suffix}", segments, "{.score:.2f}")]
+        if kind.measure and kind.words:
+            tiers += [tier(f"{kind.words}-{kind.measure}{suffix}", words, "{.confidence:.2f}")]
     grid = {"xmin": 0, "xmax": end, "tiers": tiers}
     return str(getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True))

@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
+from orature.batch.run import Results, run_batch
 from orature.corpus.read import Sources, read_corpus
-from orature.corpus.records import Seconds, Segment, Transcript, Utterance, Word
+from orature.corpus.records import ALIGNED, Seconds, Segment, Transcript, Utterance, Word
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.corpus.usable import past_the_end, text_too_long
 from orature.decoding.ctc import WORD_END, align_units, word_bounds
 from orature.decoding.search import LogProbs
+from orature.decoding.timing import frame_times, word_times
 from orature.encoder.listen import Encoded, Listener
 from orature.files import PathLike
 from orature.lm.ngram import Floats
 from orature.progress import QUIET, Progress
-from orature.recognizer.batch import Results, run_batch
 from orature.recognizer.model import Model, opened
-from orature.recognizer.timing import frame_times, word_times
 from orature.spelling.tokens import unit_of
 from orature.text.rules import Rules, usual_apostrophe
 
@@ -58,7 +58,7 @@ def align(
             ]
             yield from (outcome for outcome in outcomes if isinstance(outcome, str))
             if segments := tuple(outcome for outcome in outcomes if isinstance(outcome, Segment)):
-                yield Transcript(heard.path, segments, aligned=True)
+                yield Transcript(heard.path, segments, ALIGNED)
 
     return run_batch(job, read_corpus(corpus, tiers), output, file_format, force)
 

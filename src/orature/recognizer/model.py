@@ -1,6 +1,7 @@
 """A trained recogniser, and the folder that holds it."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from itertools import chain
@@ -21,6 +22,7 @@ from orature.lm.arpa import write_arpa
 from orature.lm.ngram import NgramModel
 from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
+from orature.phone_recognition.letters import LetterMap, read_letters, write_letters
 from orature.spelling.speller import Speller
 from orature.text.rules import Rules
 
@@ -33,13 +35,14 @@ _RECURRENT = "tokens.onnx"
 _LEXICON = "lexicon.json"
 _RULES = "rules.toml"
 _DEV = "dev.jsonl"
+_LETTERS = "letters.tsv"
 _WORD_MODELS = (
     ("words.safetensors", "spelling.safetensors"),
     ("outside-words.safetensors", "outside-spelling.safetensors"),
 )
 _ARPA = "words.arpa"
 # People may edit these; any change to another file is damage.
-_EDITABLE = (MANIFEST, _RULES, _DEV)
+_EDITABLE = (MANIFEST, _RULES, _DEV, _LETTERS)
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Model:
     rules: Rules
     apostrophe: str
     """The form of apostrophe that the training transcripts used."""
+    letters: LetterMap
+    """The phones that each letter stands for. It is empty if training had no warm start."""
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":
@@ -103,7 +108,9 @@ class Model:
         )
         speller = Speller(json.loads(read_text(folder / _LEXICON)) if _LEXICON in digests else None)
         rules = Rules.load(folder / _RULES)
-        return cls(Encoder(folder), Head(folder), decoder, speller, rules, manifest["apostrophe"])
+        letters = read_letters(folder / _LETTERS) if (folder / _LETTERS).exists() else {}
+        apostrophe = manifest["apostrophe"]
+        return cls(Encoder(folder), Head(folder), decoder, speller, rules, apostrophe, letters)
 
     def save(self, folder: Path, dev: list[Utterance], training: dict[str, Any]) -> None:
         """Complete a folder that already holds the head."""
@@ -120,6 +127,8 @@ class Model:
         if self.speller.lexicon:
             write_text(folder / _LEXICON, json.dumps(self.speller.lexicon, ensure_ascii=False))
         write_text(folder / _RULES, self.rules.source)
+        if self.letters:
+            write_letters(self.letters, folder / _LETTERS)
         rows = (
             {
                 "path": str(u.path),
@@ -147,6 +156,17 @@ class Model:
 
 def opened(model: Model | PathLike) -> Model:
     return model if isinstance(model, Model) else Model.load(model)
+
+
+def corrected_letters(folder: Path) -> LetterMap:
+    """What a person has written in the letter map of the model in `folder`, if there is one."""
+    if not (folder / _LETTERS).exists():
+        return {}
+    guessed = {}
+    with suppress(OratureError, ValueError, LookupError, TypeError):
+        guessed = dict(json.loads(read_text(folder / MANIFEST))["training"]["guessed_letters"])
+    letters = read_letters(folder / _LETTERS)
+    return {letter: phones for letter, phones in letters.items() if phones != guessed.get(letter)}
 
 
 def foreign_files(folder: Path) -> list[Path]:

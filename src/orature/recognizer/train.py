@@ -16,10 +16,12 @@ from orature.encoder.encoder import DEFAULT_ENCODER, Encoder
 from orature.encoder.listen import Listener
 from orature.errors import OratureError
 from orature.files import PathLike, atomic, refuse_existing
+from orature.phone_recognition.letters import read_letters
+from orature.phone_recognition.models import PhoneModels
 from orature.progress import QUIET, Progress
 from orature.recognizer.language import build_language, read_sentences, read_word_model
 from orature.recognizer.material import Gatherer, Sample, train_and_dev
-from orature.recognizer.model import Model, foreign_files
+from orature.recognizer.model import Model, corrected_letters, foreign_files
 from orature.recognizer.tuning import DevUtterance, tune
 from orature.scoring.score import Score, score_utterances
 from orature.spelling.lexicon import read_lexicon, tokenised
@@ -46,7 +48,10 @@ def train(
     text: Sources = (),
     lexicon: PathLike | None = None,
     arpa: PathLike | None = None,
+    letters: PathLike | None = None,
+    warm_start: bool = True,
     encoder: PathLike | None = None,
+    phone_models: PathLike | None = None,
     tiers: TierChoice = ANY_TIER,
     rules: Rules | None = None,
     effort: float = 1.0,
@@ -59,8 +64,9 @@ def train(
 
     Without `dev`, about a tenth of the corpus is held out. `text` is more text in the language, a
     sentence on each line, and `arpa` is a word model from another program. With a `lexicon` the
-    model hears phones, and otherwise letters. `effort` scales the time spent on training. The
-    same call, made again after an interruption, resumes.
+    model hears phones, and otherwise letters. Training begins from the universal phone model,
+    unless `warm_start` is off, and `letters` is a table of letters and their IPA to begin with.
+    `effort` scales the time spent. The same call, made again after an interruption, resumes.
     """
     folder = Path(output).resolve()
     _check_output(folder, force)
@@ -70,8 +76,13 @@ def train(
     speller = Speller(tokenised(read_lexicon(Path(lexicon), rules)) if lexicon else None)
     more_text = [words for path in as_paths(text) for words in read_sentences(path, rules)]
     outside = read_word_model(Path(arpa), rules) if arpa else None
+    given = corrected_letters(folder) | (read_letters(Path(letters)) if letters else {})
+    models = PhoneModels(phone_models)
 
-    listener = Listener(Encoder.named(str(encoder or DEFAULT_ENCODER), progress), jobs)
+    if phone_models or (letters and warm_start):
+        listener = Listener(models.encoder(encoder, progress), jobs)
+    else:
+        listener = Listener(Encoder.named(str(encoder or DEFAULT_ENCODER), progress), jobs)
     gatherer = Gatherer(listener, rules, speller, progress, [])
     samples, dev_samples = train_and_dev(
         gatherer.samples(transcribed, "training"),
@@ -87,14 +98,19 @@ def train(
     # These import PyTorch, which takes seconds that faulty input should not have to wait for.
     from orature.acoustic.network import save_head
     from orature.acoustic.trainer import Budget, Trainer
+    from orature.recognizer.warm_start import begin
 
-    standardiser = Standardiser.of([w.frames for sample in samples for w in sample.windows])
+    start = begin(
+        samples, speller, units, given, models if warm_start else None, listener, progress
+    )
+    standardiser = start.standardiser
     samples += gatherer.at_other_speeds(samples, seed)
     trainer = Trainer(
         _taken_as_examples(samples, standardiser, speller, units),
         _taken_as_examples(list(dev_samples), standardiser, speller, units),
         units,
         Budget.for_speech(seconds, effort),
+        start=start.network,
         seed=seed,
         jobs=jobs,
         progress=progress,
@@ -114,9 +130,8 @@ def train(
         apostrophe = usual_apostrophe(utterance.text for utterance in transcribed.utterances)
         facts = {"hours": seconds / 3600, "seed": seed, "effort": effort}
         facts |= {"dev_cer": score.cer, "dev_wer": score.wer}
-        Model(listener.encoder, head, decoder, speller, rules, apostrophe).save(
-            draft, references, facts
-        )
+        model = Model(listener.encoder, head, decoder, speller, rules, apostrophe, start.letters)
+        model.save(draft, references, {**facts, "guessed_letters": start.guessed})
         _check_output(folder, force)
     shutil.rmtree(trainer.checkpoints, ignore_errors=True)
     return Training(folder, seconds / 3600, score, gatherer.problems)

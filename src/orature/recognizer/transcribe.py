@@ -1,25 +1,20 @@
 """Transcribe recordings with a trained model."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from orature.batch.run import Results, run_batch
+from orature.batch.segments import transcripts
 from orature.corpus.read import Sources, read_audio
-from orature.corpus.records import Seconds, Segment, Transcript, Utterance, Word
+from orature.corpus.records import Segment, Word
 from orature.corpus.tiers import ANY_TIER, TierChoice
-from orature.corpus.usable import past_the_end
 from orature.decoding.confidence import STARTING_WEIGHTS, confidences
+from orature.decoding.timing import frame_times, word_times
 from orature.encoder.listen import Encoded, Listener
 from orature.files import PathLike
 from orature.progress import QUIET, Progress
-from orature.recognizer.batch import Results, run_batch
 from orature.recognizer.model import Model, opened
-from orature.recognizer.timing import frame_times, word_times
-
-# A whole recording that a corpus lists is taken as one utterance, up to this length.
-_LONGEST_CLIP: Seconds = 60
 
 
 def transcribe(
@@ -40,22 +35,7 @@ def transcribe(
     """
     model = opened(model)
     listener = Listener(model.encoder, jobs, speech_only=True)
-
-    def job(utterances: Sequence[Utterance]) -> Iterator[Transcript | str]:
-        for heard in listener.map(
-            partial(_recognised, model), utterances, progress, "Transcribing"
-        ):
-            if heard.error:
-                yield heard.error
-                continue
-            segments: list[Segment] = []
-            for row, windows in heard.results.items():
-                if late := past_the_end(utterances[row], heard.ends.get(row)):
-                    yield late
-                if row in heard.ends:
-                    segments += _segments(utterances[row], row, heard.ends[row], windows)
-            yield Transcript(heard.path, tuple(segments))
-
+    job = partial(transcripts, listener, partial(_recognised, model), progress, "Transcribing")
     return run_batch(job, read_audio(audio, tiers), output, file_format, force)
 
 
@@ -73,15 +53,3 @@ def _recognised(model: Model, window: Encoded) -> Segment:
             for text, span, chance in zip(choice.words, spans, chances, strict=True)
         )
     return Segment.of(words, window.start, window.end)
-
-
-def _segments(
-    utterance: Utterance, row: int, end: Seconds, windows: list[Segment]
-) -> list[Segment]:
-    """The user's own segmentation is kept; otherwise each stretch between pauses is a segment."""
-    if utterance.end is not None or (utterance.source and end - utterance.start <= _LONGEST_CLIP):
-        words = tuple(word for window in windows for word in window.words)
-        windows = [Segment.of(words, utterance.start, utterance.end or end)]
-    else:
-        windows = [window for window in windows if window.words]
-    return [replace(window, speaker=utterance.speaker, row=row) for window in windows]

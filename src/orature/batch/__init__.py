@@ -1,0 +1,1 @@
+"""Jobs over many recordings: a transcript for each, written as it comes."""

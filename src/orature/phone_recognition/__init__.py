@@ -1,0 +1,1 @@
+"""Phones with no transcripts: the shipped recognisers, inventories and null-space clusters."""

@@ -1,0 +1,77 @@
+"""The phone models that ship with Orature, or a set that the recipe made for another encoder."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from orature.acoustic.head import Head
+from orature.audio.stream import SAMPLE_RATE
+from orature.encoder.cache import content_digest
+from orature.encoder.encoder import Encoder
+from orature.encoder.frames import Features
+from orature.errors import OratureError
+from orature.files import PathLike, read_text
+from orature.progress import QUIET, Progress
+
+SHIPPED = Path(__file__).with_name("data")
+MANIFEST = "phones.json"
+FORMAT_VERSION = 1
+
+_PROBE_CHANNELS = 64
+_SAME_RESPONSE = 0.99
+
+
+@dataclass(frozen=True)
+class Recogniser:
+    head: Head
+    units: list[str]
+    """The blank, the word boundary, and then the phones."""
+
+
+class PhoneModels:
+    def __init__(self, folder: PathLike | None = None) -> None:
+        self.folder = Path(folder or SHIPPED)
+        try:
+            manifest = json.loads(read_text(self.folder / MANIFEST))
+            if manifest["format_version"] > FORMAT_VERSION:
+                raise OratureError(f"{folder}: made by a newer Orature. Upgrade Orature.")
+            self.units: dict[str, list[str]] = manifest["units"]
+            self._encoder_name: str = manifest["encoder"]["name"]
+            self._response = np.array(manifest["encoder_response"], float)
+        except (ValueError, LookupError, TypeError) as error:
+            raise OratureError(f"{folder}: {MANIFEST} is damaged. Copy it again.") from error
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The manifest holds a digest of every network."""
+        return content_digest(self.folder / MANIFEST)
+
+    def recogniser(self, name: str) -> Recogniser:
+        return Recogniser(Head(self.folder / name), self.units[name])
+
+    def fit(self, encoder: Encoder) -> bool:
+        """Judged by behaviour, since the same weights may come under any name or revision."""
+        response = response_of(encoder)
+        same_shape = response.shape == self._response.shape
+        return same_shape and np.corrcoef(response, self._response)[0, 1] > _SAME_RESPONSE
+
+    def encoder(self, name: PathLike | None = None, progress: Progress = QUIET) -> Encoder:
+        """The encoder that these models were trained on, perhaps from a folder."""
+        encoder = Encoder.named(str(name or self._encoder_name), progress)
+        if not self.fit(encoder):
+            raise OratureError(
+                f"{name or self._encoder_name}: there are no phone weights for this encoder, only "
+                f"for {self._encoder_name}. Leave out --encoder, or train weights with the recipe "
+                "in Orature's source (recipes/phone_models) and give them to --phone-models."
+            )
+        return encoder
+
+
+def response_of(encoder: Encoder) -> Features:
+    """A sample of the channels that a rising tone excites."""
+    times = np.arange(SAMPLE_RATE // 4) / SAMPLE_RATE
+    mean = encoder.encode(np.sin(2e4 * times**2).astype(np.float32)).values().mean(0)
+    return np.asarray(np.tanh(mean[:: len(mean) // _PROBE_CHANNELS][:_PROBE_CHANNELS]))

@@ -1,0 +1,1 @@
+"""What is known of speech sounds before any is heard: IPA, articulatory features, the chart."""

@@ -1,0 +1,1 @@
+"""Search an archive by spoken example, by typed phones or by a typed word."""

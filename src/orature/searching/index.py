@@ -1,0 +1,125 @@
+"""The search index: small codes for every 40 ms of speech, made once and kept in the cache."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orature.audio.speech import SPLITTER_VERSION
+from orature.batch.segments import faults
+from orature.corpus.records import Utterance, rows_by_recording
+from orature.encoder.cache import Arrays, FrameCache
+from orature.encoder.frames import Frames
+from orature.encoder.listen import Encoded, Listener
+from orature.phone_recognition.sounds import STEPS_PER_SECOND
+from orature.progress import Progress
+
+# Raise this when the codes change.
+_INDEX_VERSION = 1
+# A match may skip one step, so it takes two to stop it.
+_BREAK_STEPS = 2
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One kind of code. `name` must change whenever the networks behind `codes` do."""
+
+    name: str
+    codes: Callable[[Frames], NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Steps of speech. Between parts that do not follow each other lie steps with no time."""
+
+    recordings: NDArray[np.int32]
+    times: NDArray[np.float32]
+    codes: NDArray[Any]
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def __getitem__(self, steps: slice | NDArray[np.int64]) -> "Stretch":
+        return Stretch(self.recordings[steps], self.times[steps], self.codes[steps])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Stretch"]) -> "Stretch":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    @property
+    def breaks(self) -> NDArray[np.bool_]:
+        return np.isnan(self.times)
+
+
+class Index:
+    """`layers` are made together, so that another kind of query needs no second encoding."""
+
+    def __init__(
+        self, utterances: Sequence[Utterance], listener: Listener, layers: Sequence[Layer]
+    ) -> None:
+        rows = rows_by_recording(utterances)
+        self.recordings = list(rows)
+        self.problems: list[str] = []
+        self._utterances = [[utterances[row] for row in own] for own in rows.values()]
+        self._listener, self._layers = listener, layers
+        self._cache = FrameCache("index")
+
+    def stretches(self, layer: Layer, progress: Progress) -> Iterator[Stretch]:
+        """Each recording's speech: from the cache first, and then what has to be encoded."""
+        missing: dict[Path, tuple[int, str]] = {}
+        for number, (path, own) in enumerate(zip(self.recordings, self._utterances, strict=True)):
+            key = _identity(path, own)
+            if (entry := self._cache.get(f"{layer.name} {key}")) is None:
+                missing[path] = number, key
+            elif entry:
+                yield _stretch(number, entry)
+        utterances = [u for number, _ in missing.values() for u in self._utterances[number]]
+        for heard in self._listener.map(self._coded, utterances, progress, "Indexing"):
+            self.problems += (problems := faults(heard, utterances))
+            number, key = missing[heard.path]
+            windows = [window for own in heard.results.values() for window in own]
+            for column, each in enumerate(self._layers):
+                entry = _entry([(start, end, codes[column]) for start, end, codes in windows])
+                if not problems:
+                    self._cache.put(f"{each.name} {key}", entry)
+                if entry and each is layer:
+                    yield _stretch(number, entry)
+        self._cache.trim()
+
+    def _coded(self, window: Encoded) -> tuple[float, float, list[NDArray[Any]]]:
+        return window.start, window.end, [layer.codes(window.frames) for layer in self._layers]
+
+
+def _identity(path: Path, utterances: Sequence[Utterance]) -> str:
+    """By the file's status, since to read a whole archive for a digest would take minutes.
+
+    A file that was only moved or touched is indexed again, from its cached frames.
+    """
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    signs = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    spans = [utterance.span for utterance in utterances]
+    return f"{_INDEX_VERSION} {SPLITTER_VERSION} {str(path)!a} {signs} {spans}"
+
+
+def _entry(windows: Sequence[tuple[float, float, NDArray[Any]]]) -> Arrays:
+    times, codes = [], []
+    for (start, end, own), following in zip(windows, [*windows[1:], None], strict=False):
+        times.append(start + np.arange(len(own)) / STEPS_PER_SECOND)
+        codes.append(own)
+        if following is None or abs(following[0] - end) > 1e-3:
+            times.append(np.full(_BREAK_STEPS, np.nan))
+            codes.append(np.zeros((_BREAK_STEPS, *own.shape[1:]), own.dtype))
+    if not windows:
+        return {}
+    return {"times": np.concatenate(times, dtype=np.float32), "codes": np.concatenate(codes)}
+
+
+def _stretch(number: int, entry: Arrays) -> Stretch:
+    return Stretch(np.full(len(entry["times"]), number, np.int32), entry["times"], entry["codes"])
