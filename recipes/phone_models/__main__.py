@@ -12,9 +12,8 @@ import json
 from dataclasses import asdict
 from pathlib import Path
 
-from orature.encoder.cache import content_digest
 from orature.encoder.encoder import DEFAULT_ENCODER, Encoder
-from orature.files import write_text
+from orature.files import content_digest, write_text
 from orature.phone_recognition.models import FORMAT_VERSION, MANIFEST, response_of
 from orature.phonetics.alphabets import ALPHABETS
 from phone_models.material import shippable
@@ -44,7 +43,8 @@ def main() -> None:
     labels = labelled(clips, "ipa")
     units = {"ipa": train_universal(labels, encoder, folder)}
     for name in ALPHABETS:
-        units[name] = train_foreign(name, labelled(clips, name), encoder, folder, units["ipa"])
+        own = labelled(clips, name)
+        units[name] = train_foreign(name, own, labels, encoder, folder, units["ipa"])
     train_sounds(labels, encoder, folder, units["ipa"])
     write_manifest(folder, encoder, units)
 

@@ -1,6 +1,7 @@
 """The speech that shipped weights may learn from, encoded as it is and in distorted copies."""
 
 import csv
+import gzip
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,7 +43,7 @@ class Clip:
 
 
 def rows(table: Path) -> list[dict[str, str]]:
-    with table.open(encoding="utf-8") as file:
+    with (gzip.open if table.suffix == ".gz" else open)(table, "rt", encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 

@@ -15,7 +15,9 @@ from orature.cli.console import ConsoleProgress
 from orature.encoder.encoder import Encoder
 from orature.encoder.frames import FRAMES_PER_SECOND
 from orature.parallel import ordered_map
+from orature.phone_recognition.inventory import Inventory
 from orature.phone_recognition.letters import mixture
+from orature.phone_recognition.reading import Phone
 from orature.phonetics.alphabets import ALPHABETS
 from orature.phonetics.features import is_phone
 from orature.phonetics.ipa import base_letters
@@ -28,7 +30,7 @@ COPIES = 5
 _ONE_IN = {"commonvoice": 1, "english-accented": 3, "mandarin": 4}
 _RAREST_PHONE = 25
 # Hours heard in all, counting repeats, and seconds in a step.
-_BUDGETS = {"ipa": (120, 192), "english": (8, 96), "mandarin": (6, 96)}
+_BUDGETS = {"ipa": (120, 192), "english": (10, 96), "mandarin": (10, 96)}
 
 
 def labelled(clips: Sequence[Clip], name: str) -> dict[Clip, Words]:
@@ -56,16 +58,37 @@ def train_universal(labels: dict[Clip, Words], encoder: Encoder, folder: Path) -
 
 
 def train_foreign(
-    name: str, labels: dict[Clip, Words], encoder: Encoder, folder: Path, ipa: list[str]
+    name: str,
+    labels: dict[Clip, Words],
+    ipa_labels: dict[Clip, Words],
+    encoder: Encoder,
+    folder: Path,
+    ipa: list[str],
 ) -> list[str]:
+    """It also hears other languages, written in its own units, so that it works on them too."""
+    others = [c for c in ipa_labels if c.corpus == "commonvoice" and c not in labels]
+    others = [clip for clip in others if clip.language not in DEV_LANGUAGES]
+    copies = _copies(labels) + [(clip, index % COPIES) for index, clip in enumerate(others)]
+    labels = labels | _as_heard({clip: ipa_labels[clip] for clip in others}, ALPHABETS[name])
     universal, standardiser = load_network(folder / "ipa", ipa)
     units = unit_inventory(ALPHABETS[name])
     start = with_units(universal, units, mixture(units, ALPHABETS[name], ipa))
-    examples = _examples(_copies(labels), labels, encoder, standardiser, units)
+    examples = _examples(copies, labels, encoder, standardiser, units)
     # Nothing is tuned here, so the check for convergence may use training clips.
     _train(name, examples, examples[::25], units, start, standardiser, folder)
     (folder / name / WEIGHTS_FILE).unlink()
     return units
+
+
+def _as_heard(labels: dict[Clip, Words], alphabet: dict[str, list[str]]) -> dict[Clip, Words]:
+    units = {"".join(phones): unit for unit, phones in alphabet.items()}
+    inventory = Inventory(list(units))
+
+    def heard(word: list[str]) -> list[str]:
+        phones = [Phone(symbol, 0, 0, 1) for symbol in word if is_phone(symbol)]
+        return [units[phone.symbol] for phone in inventory.fitted(phones)]
+
+    return {clip: list(filter(None, map(heard, words))) for clip, words in labels.items()}
 
 
 def _copies(labels: dict[Clip, Words]) -> list[tuple[Clip, int]]:

@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     from orature.scoring.score import Score, score
     from orature.searching.search import Hit, Hits, search
     from orature.text.rules import Rules
+    from orature.topics.evaluate import TopicScore, evaluate_topics
+    from orature.topics.keywords import TopicKeyword, topic_keywords
+    from orature.topics.material import TopicOptions
+    from orature.topics.model import TopicModel
+    from orature.topics.predict import predict_topics
+    from orature.topics.train import TopicTraining, train_topics
 
 # Imported on first use, so that each command pays only for the libraries that it needs.
 _HOMES = {
@@ -39,12 +45,20 @@ _HOMES = {
     "scoring.score": ("Score", "score"),
     "searching.search": ("Hit", "Hits", "search"),
     "text.rules": ("Rules",),
+    "topics.evaluate": ("TopicScore", "evaluate_topics"),
+    "topics.keywords": ("TopicKeyword", "topic_keywords"),
+    "topics.material": ("TopicOptions",),
+    "topics.model": ("TopicModel",),
+    "topics.predict": ("predict_topics",),
+    "topics.train": ("TopicTraining", "train_topics"),
 }
 
 __all__ = [
     "Corpus", "CorpusReport", "Hit", "Hits", "Model", "OratureError", "Progress", "Results",
-    "Rules", "Score", "Segment", "TierChoice", "Training", "Transcript", "Utterance", "Word",
-    "align", "check", "demo", "phones", "read_corpus", "score", "search", "train", "transcribe",
+    "Rules", "Score", "Segment", "TierChoice", "TopicKeyword", "TopicModel", "TopicOptions",
+    "TopicScore", "TopicTraining", "Training", "Transcript", "Utterance", "Word",
+    "align", "check", "demo", "evaluate_topics", "phones", "predict_topics", "read_corpus", "score",
+    "search", "topic_keywords", "train", "train_topics", "transcribe",
 ]  # fmt: skip
 
 

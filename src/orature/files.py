@@ -1,8 +1,11 @@
 """Reading users' text files, and writing without loss."""
 
+import gzip
+import hashlib
 import os
 import shutil
 import uuid
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,14 +21,16 @@ MAX_TEXT_MEGABYTES = 200
 
 def read_bytes(path: Path) -> bytes:
     """The content of a transcript, table or other text file of a size that Orature accepts."""
+    limit = MAX_TEXT_MEGABYTES * 10**6
     try:
-        if path.stat().st_size > MAX_TEXT_MEGABYTES * 10**6:
-            raise OratureError(
-                f"{path}: over the limit of {MAX_TEXT_MEGABYTES} MB. Split the file."
-            )
-        return path.read_bytes()
-    except OSError as error:
-        raise OratureError(f"{path}: cannot be read ({error.strerror}). Check the name.") from error
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            too_large = path.stat().st_size > limit or len(content := file.read(limit + 1)) > limit
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise OratureError(f"{path}: cannot be read ({cause}). Check the name.") from error
+    if too_large:
+        raise OratureError(f"{path}: over the limit of {MAX_TEXT_MEGABYTES} MB. Split the file.")
+    return content
 
 
 def read_text(path: Path) -> str:
@@ -38,6 +43,11 @@ def read_text(path: Path) -> str:
     if "\0" in text:
         raise not_unicode
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def content_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def refuse_existing(path: Path, force: bool) -> None:

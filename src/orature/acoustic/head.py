@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from orature.decoding.search import LogProbs
-from orature.encoder.cache import content_digest
 from orature.encoder.frames import Frames
+from orature.files import content_digest
 from orature.runtime import open_session
 
 NETWORK_FILE, WEIGHTS_FILE = "acoustic.onnx", "acoustic.safetensors"

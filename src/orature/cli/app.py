@@ -14,7 +14,7 @@ from typer import Argument, Option
 
 import orature
 from orature.cli import options as shared
-from orature.cli import untranscribed
+from orature.cli import topics, untranscribed
 from orature.cli.console import ConsoleProgress, conclude, finish, say
 from orature.cli.options import tier_choice
 from orature.cli.reports import corpus_lines, rates_line, score_lines
@@ -200,6 +200,7 @@ def score(
 
 app.command()(untranscribed.phones)
 app.command()(untranscribed.search)
+app.add_typer(topics.app, name="topics")
 
 
 def main() -> None:

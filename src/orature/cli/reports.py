@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from orature.corpus.check import CorpusReport
     from orature.scoring.score import Rates, Score
+    from orature.topics.evaluate import TopicScore
 
 _MOST_LISTED = 15
 
@@ -77,3 +78,26 @@ def score_lines(score: "Score") -> Iterator[str]:
     yield from _section("Commonest word errors", _confusions(score.word_confusions))
     yield from _section("Commonest character errors", _confusions(score.character_confusions))
     yield from _section("Not in the hypothesis, so counted as deleted", score.missing)
+
+
+def speakers_remark(apart: bool) -> str:
+    if apart:
+        return "Speakers were kept apart."
+    return "Speakers are unnamed or too few to keep apart, so new voices may fare worse."
+
+
+def topic_score_lines(score: "TopicScore") -> Iterator[str]:
+    interval = "95% interval {:.1f} to {:.1f}".format(*score.interval)
+    yield f"Accuracy {score.accuracy:.1f}% ({interval}) on {score.answers} answers"
+    yield f"Keyword F1 {score.keyword_f1:.1f}%"
+    if score.pattern_f1 is not None:
+        yield f"Pattern F1, of the CNN's keyword output: {score.pattern_f1:.1f}%"
+    if score.speakers_apart is not None:
+        yield speakers_remark(score.speakers_apart)
+    given = (topic for row in score.confusions.values() for topic in row)
+    names = list(dict.fromkeys([*score.confusions, *given]))
+    yield "\nA row for each true topic, and a column for the number of the topic that was given:"
+    yield "".join(f"{number:4}" for number in range(1, len(names) + 1))
+    for number, name in enumerate(names, 1):
+        row = score.confusions.get(name, {})
+        yield "".join(f"{row.get(topic, '.'):>4}" for topic in names) + f"  {number:3} {name}"

@@ -16,6 +16,7 @@ from orature.files import PathLike, read_text
 Sources = PathLike | Iterable[PathLike]
 
 _TIER_READERS = {".eaf": elan.read_tiers, ".textgrid": textgrid.read_tiers}
+TIER_SUFFIXES = tuple(_TIER_READERS)
 _SIDECAR_SUFFIXES = (".lab", ".txt")
 # In order of preference, for a recording that has a transcript in several forms.
 _TRANSCRIPT_SUFFIXES = (*_TIER_READERS, *_SIDECAR_SUFFIXES)
@@ -45,8 +46,8 @@ def read_corpus(sources: Sources, tiers: TierChoice = ANY_TIER) -> Corpus:
             if reader := _TIER_READERS.get(path.suffix.lower()):
                 tiered[path] = reader(path, finder)
             else:
-                _extend(corpus, _read_untiered(path, finder))
-    _extend(corpus, Corpus(*choose(tiered, tiers)))
+                corpus.extend(_read_untiered(path, finder))
+    corpus.extend(Corpus(*choose(tiered, tiers)))
     if not corpus.utterances and (corpus.problems or not tiered):
         names = ", ".join(map(str, paths))
         raise OratureError("\n".join(corpus.problems) or f"{names}: no utterances. Add some.")
@@ -64,7 +65,7 @@ def read_audio(sources: Sources, tiers: TierChoice = ANY_TIER) -> Corpus:
     for path in as_paths(sources):
         corpus.files.append(path.resolve())
         with _noting_problems(corpus):
-            _extend(corpus, _audio_in(path, tiers, finder))
+            corpus.extend(_audio_in(path, tiers, finder))
     corpus.utterances = list(dict.fromkeys(corpus.utterances))
     return corpus
 
@@ -102,12 +103,6 @@ def _recording_of(path: Path, finder: MediaFinder) -> Path:
 
 def _could_be_corpus(path: Path) -> bool:
     return path.suffix.lower() in (*_TIER_READERS, *TABLE_SUFFIXES)
-
-
-def _extend(corpus: Corpus, more: Corpus) -> None:
-    corpus.utterances += more.utterances
-    corpus.problems += more.problems
-    corpus.files += more.files
 
 
 def _read_untiered(path: Path, finder: MediaFinder) -> Corpus:

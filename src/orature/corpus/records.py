@@ -19,6 +19,9 @@ class Utterance:
     overlapped: bool = False
     source: str = field(default="", compare=False)
     """Where it was read, for messages."""
+    topic: str = field(default="", compare=False)
+    phones: str | None = None
+    """Phones that stand in for a recording. `path` is then the table that holds them."""
 
     @property
     def span(self) -> tuple[Seconds, Seconds]:
@@ -33,6 +36,11 @@ class Corpus:
     problems: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     """The transcripts and tables that were read, which no result may replace."""
+
+    def extend(self, more: "Corpus") -> None:
+        self.utterances += more.utterances
+        self.problems += more.problems
+        self.files += more.files
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,8 @@ class Segment:
     """Its place in a table: that of its utterance in the input, or a hit's rank."""
     score: float | None = None
     """How good a hit or a topic is."""
+    ranking: tuple[tuple[str, float], ...] = ()
+    """Every topic with its confidence, likeliest first."""
 
     @classmethod
     def of(cls, words: tuple[Word, ...], start: Seconds, end: Seconds) -> "Segment":
@@ -87,6 +97,7 @@ ALIGNED = Kind("utterance", "word", ("start", "end", "word"), measure="")
 """The words were given, and only their times were found."""
 PHONES = Kind("utterance", "phone", WORDS.columns)
 HITS = Kind("hit", "", ("start", "end", "score"), measure="score")
+TOPICS = Kind("topic", "keyword", ("topic", "confidence", "start", "end"))
 
 
 @dataclass(frozen=True)

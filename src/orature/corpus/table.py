@@ -10,34 +10,38 @@ from orature.errors import OratureError
 
 TABLE_SUFFIXES = (".tsv", ".csv", ".jsonl")
 
-_COLUMNS = ("path", "start", "end", "speaker", "text")
+_COLUMNS = ("path", "start", "end", "speaker", "text", "topic")
 
 
-def read_table(path: Path, finder: MediaFinder, need_text: bool) -> Corpus:
+def read_table(path: Path, finder: MediaFinder, need_text: bool, or_phones: bool = False) -> Corpus:
     """The table's utterances in its own order, and a message for each row that makes no sense."""
     corpus = Corpus()
-    for number, row in read_rows(path, _COLUMNS):
+    columns = ("phones", *_COLUMNS) if or_phones else _COLUMNS
+    for number, row in read_rows(path, columns, keys=1 + or_phones):
         source = f"{path}, line {number}"
         if need_text and "text" not in row:
             raise OratureError(f"{path}: has no `text` column. Name the transcript's column so.")
         try:
-            corpus.utterances.append(_utterance(row, path.parent, finder, source))
+            corpus.utterances.append(_utterance(row, path, finder, source))
         except ValueError as error:
             corpus.problems.append(f"{source}: {error}.")
     return corpus
 
 
-def _utterance(row: dict[str, str], folder: Path, finder: MediaFinder, source: str) -> Utterance:
+def _utterance(row: dict[str, str], table: Path, finder: MediaFinder, source: str) -> Utterance:
     if FAULT in row:
         raise ValueError(row[FAULT])
+    speaker, topic = row.get("speaker", ""), row.get("topic", "")
+    if "phones" in row and "path" not in row:
+        return Utterance(table, speaker=speaker, source=source, topic=topic, phones=row["phones"])
     if not row.get("path"):
         raise ValueError("has no path. Name the recording in each row")
     start, end = _seconds(row.get("start", "")) or 0.0, _seconds(row.get("end", ""))
     if end is not None and end <= start:
         raise ValueError(f"ends at {end} s but starts at {start} s. Correct the times")
-    media = finder.spelled(absolute(folder / row["path"].replace("\\", "/")))
+    media = finder.spelled(absolute(table.parent / row["path"].replace("\\", "/")))
     text = " ".join(row.get("text", "").split())
-    return Utterance(media, start, end, text, row.get("speaker", ""), source=source)
+    return Utterance(media, start, end, text, speaker, source=source, topic=topic)
 
 
 def _seconds(cell: str) -> Seconds | None:

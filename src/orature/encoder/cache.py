@@ -24,11 +24,6 @@ def cache_folder() -> Path:
     return Path(named).expanduser() if named else platformdirs.user_cache_path("orature", False)
 
 
-def content_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 class FrameCache:
     """Holds at most `ORATURE_CACHE_GB` gigabytes, and drops what was used longest ago."""
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from orature.audio.mel import power_spectrum
 from orature.audio.stream import SAMPLE_RATE, Samples, levelled
-from orature.encoder.cache import cache_folder, content_digest
+from orature.encoder.cache import cache_folder
 from orature.encoder.frames import FRAMES_PER_SECOND, Frames
 from orature.errors import OratureError
-from orature.files import atomic, read_text
+from orature.files import atomic, content_digest, read_text
 from orature.progress import QUIET, Progress
 from orature.runtime import open_session
 

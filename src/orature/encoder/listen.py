@@ -14,10 +14,11 @@ import numpy as np
 from orature.audio.speech import SPLITTER_VERSION, split_at_pauses
 from orature.audio.stream import SAMPLE_RATE, Samples, at_speed, cut_spans, duration, read_blocks
 from orature.corpus.records import Seconds, Utterance, rows_by_recording
-from orature.encoder.cache import FrameCache, content_digest
+from orature.encoder.cache import FrameCache
 from orature.encoder.encoder import Encoder
 from orature.encoder.frames import Frames
 from orature.errors import OratureError
+from orature.files import content_digest
 from orature.parallel import core_count, ordered_map
 from orature.progress import QUIET, Progress
 

@@ -33,6 +33,20 @@ _DATE = re.compile(rb' DATE="[^"]*"')
 _LIKELY_MEANT_AS_FILES = ("csv", "txt", "json", "xlsx", "xml", "docx")
 
 
+def _suffix(output: Path) -> str:
+    return "" if output.is_dir() else output.suffix[1:].lower()
+
+
+def _format(output: Path, file_format: str | None) -> str:
+    named = (file_format or (_suffix(output) if _suffix(output) in FORMATS else "eaf")).lower()
+    return "eaf" if named == "elan" else named
+
+
+def is_table(output: PathLike, file_format: str | None) -> bool:
+    """Whether results go into rows, and not onto a recording's time line."""
+    return _format(Path(output), file_format) in ("tsv", "jsonl")
+
+
 class Destination:
     """Refuses at once what cannot be written, so that no work is wasted."""
 
@@ -46,10 +60,8 @@ class Destination:
         inputs: Collection[Path] = (),
     ) -> None:
         self._output, self._force, self._inputs = absolute(Path(output)), force, set(inputs)
-        suffix = "" if self._output.is_dir() else self._output.suffix[1:].lower()
+        suffix, self._format = _suffix(self._output), _format(self._output, file_format)
         self._single = suffix in FORMATS
-        named = (file_format or (suffix if self._single else "eaf")).lower()
-        self._format = "eaf" if named == "elan" else named
         self._names = {} if self._single else distinct_names(recordings)
         self._held: list[Transcript] = []
         if self._format not in FORMATS or suffix in _LIKELY_MEANT_AS_FILES:
@@ -57,7 +69,7 @@ class Destination:
                 f"{output}: Orature cannot write that format. Use {', '.join(FORMATS)}."
             )
         if self._single and self._format != suffix:
-            raise OratureError(f"{output}: the name contradicts --format {named}. Change either.")
+            raise OratureError(f"{output}: the name contradicts --format. Change either.")
         if self._single and self._format in _FOR_ONE and len(recordings) > 1:
             raise OratureError(f"{output}: this format holds one recording. Give a folder for -o.")
         if self._single:

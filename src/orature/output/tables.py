@@ -4,8 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
-from orature.corpus.records import ALIGNED, WORDS, Kind, Segment, Transcript, Word
+from orature.corpus.records import ALIGNED, TOPICS, WORDS, Kind, Segment, Transcript, Word
 from orature.output.layout import distinct_names
+
+_TOPICS_LISTED = 5
 
 
 def _in_input_order(transcripts: Sequence[Transcript]) -> list[tuple[str, Segment]]:
@@ -32,13 +34,21 @@ def _fields(item: Segment | Word, kind: Kind) -> dict[str, str | float | None]:
     return {column: values.get(column, text) for column in kind.columns}
 
 
+def _topic_cells(segment: Segment) -> tuple[str, str]:
+    ranking = (f"{topic} {chance:.3f}" for topic, chance in segment.ranking[:_TOPICS_LISTED])
+    keywords = (f"{word.text} {word.start:.2f}-{word.end:.2f}" for word in segment.words)
+    return "; ".join(ranking), "; ".join(keywords)
+
+
 def tsv(transcripts: Sequence[Transcript]) -> str:
     """A row for each segment or, for aligned text, for each word."""
     segments, kind = _in_input_order(transcripts), transcripts[0].kind
-    rows: list[tuple[str | float | None, ...]] = [("path", *kind.columns, "speaker")]
+    extra = ("ranking", "keywords") if kind == TOPICS else ()
+    rows: list[tuple[str | float | None, ...]] = [("path", *kind.columns, *extra, "speaker")]
     for path, segment in segments:
         items: Sequence[Segment | Word] = segment.words if kind == ALIGNED else [segment]
-        rows += [(path, *_fields(item, kind).values(), segment.speaker) for item in items]
+        last = (*_topic_cells(segment), segment.speaker) if extra else (segment.speaker,)
+        rows += [(path, *_fields(item, kind).values(), *last) for item in items]
     columns = None if any(segment.speaker for _, segment in segments) else -1
     return tab_separated(row[:columns] for row in rows)
 
@@ -50,6 +60,7 @@ def json_lines(transcripts: Sequence[Transcript]) -> str:
         {
             "path": path,
             **_fields(segment, kind),
+            **({"ranking": dict(segment.ranking)} if segment.ranking else {}),
             **({"speaker": segment.speaker} if segment.speaker else {}),
             **({f"{kind.words}s": list(map(asdict, segment.words))} if kind.words else {}),
         }

@@ -12,14 +12,14 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from orature.errors import OratureError
 from orature.files import read_text, write_text
 from orature.phone_recognition.pairing import Slot, middle
 from orature.phone_recognition.reading import Phone
+from orature.phonetics.alphabets import PINYIN
 from orature.phonetics.chart import CHART
-from orature.phonetics.features import WEIGHTS, distances_to, features, is_phone, nearest
+from orature.phonetics.features import WEIGHTS, distances_to, features, is_phone
 
 FORMAT_VERSION = 1
 
@@ -27,17 +27,22 @@ Pairs = Counter[tuple[str, str]]
 
 _FEWEST_PAIRS = 30
 # An eigenvalue of the normalised Laplacian below this stands for a cluster.
-_NEARLY_NULL = 0.75
+_NEARLY_NULL = 0.6
 # A phone that only one recogniser heard is kept if it is this sure.
-_SURE_ALONE = 0.5
+_SURE_ALONE = 0.7
+# The commonest phones in PHOIBLE (Moran and McCloy 2019), which win when the witnesses disagree.
+_COMMON = tuple("mikjuapwntlsbŋeoɡhdrfɲzɛɔv")
+_COST_OF_RARITY = 0.2
+_NAMES = (*_COMMON, *CHART, *(phones[0] for phones in PINYIN.values()))
+_RAREST_CLUSTER = 0.003
 _VOICE, _SONORANT, _ASPIRATED = map(list(WEIGHTS).index, ("voice", "sonorant", "aspirated"))
 
 
 @dataclass(frozen=True)
 class Cluster:
     name: str
-    english: list[str]
-    mandarin: list[str]
+    pairs: list[tuple[str, str, int]]
+    """An English phone, a Mandarin phone, and how often they were heard together."""
 
 
 def pairs_in(slots: Iterable[Slot]) -> Pairs:
@@ -55,35 +60,37 @@ class Clusters:
                 "There is too little speech to find clusters in. Give a minute or more, "
                 "reuse saved clusters with --clusters, or use --units ipa."
             )
-        english, mandarin = (np.array(sorted(set(side))) for side in zip(*pairs, strict=True))
-        counts = np.array([[pairs[left, right] for right in mandarin] for left in english], float)
-        labels = _partition(counts)
-        clusters = []
-        for label in np.unique(labels):
-            rows, columns = np.split(labels == label, [len(english)])
-            sides = english[rows].tolist(), mandarin[columns].tolist()
-            name = _name(*sides, np.append(counts.sum(1)[rows], counts.sum(0)[columns]))
-            clusters.append(Cluster(name, *sides))
-        return cls(sorted(clusters, key=lambda cluster: cluster.name))
+        groups: dict[tuple[int, float, float], list[tuple[str, str, int]]] = {}
+        for (pair, count), label in zip(pairs.items(), _partition(pairs), strict=True):
+            # The graph joins b and p through the one Mandarin phone that both go with. So a
+            # contrast that only one language has is kept by that language's word.
+            contrasts = features(pair[0])[_VOICE], features(pair[1])[_ASPIRATED]
+            groups.setdefault((label, *contrasts), []).append((*pair, count))
+        named: dict[str, list[tuple[str, str, int]]] = {}
+        for group in groups.values():
+            named.setdefault(_name(group, _NAMES), []).extend(group)
+        least = _RAREST_CLUSTER * pairs.total()
+        kept = [name for name in sorted(named) if sum(pair[2] for pair in named[name]) >= least]
+        for stray in [pair for name in named.keys() - kept for pair in named[name]]:
+            named[_name([stray], kept)].append(stray)
+        return cls([Cluster(name, sorted(named[name])) for name in kept])
 
     @cached_property
-    def _names(self) -> tuple[dict[str, str], dict[str, str]]:
-        english = {phone: each.name for each in self.clusters for phone in each.english}
-        return english, {phone: each.name for each in self.clusters for phone in each.mandarin}
+    def _names(self) -> dict[tuple[str, str], str]:
+        """For each pair, and for each phone alone, the cluster that it is most often in."""
+        uses = sorted((count, e, m, c.name) for c in self.clusters for e, m, count in c.pairs)
+        return {key: name for _, e, m, name in uses for key in ((e, m), (e, ""), ("", m))}
 
     def rewritten(self, slots: Sequence[Slot]) -> list[Phone]:
-        """Where the recognisers name different clusters, the surer one decides."""
         phones = []
-        all_names = [cluster.name for cluster in self.clusters]
         for slot in slots:
-            heard = [(p, names) for p, names in zip(slot, self._names, strict=True) if p]
-            votes: dict[str, float] = {}
-            for phone, names in heard:
-                name = names.get(phone.symbol) or nearest(phone.symbol, all_names)
-                votes[name] = votes.get(name, 0) + phone.confidence
-            name, first = max(votes, key=votes.__getitem__), int(middle(slot))
-            if len(heard) == 2 or votes[name] > _SURE_ALONE:
-                phones.append(Phone(name, first, first + 1, votes[name] / 2))
+            english, mandarin = (phone.symbol if phone else "" for phone in slot)
+            sureness, first = sum(phone.confidence for phone in slot if phone), int(middle(slot))
+            if (english, mandarin) not in self._names:
+                pair = english or mandarin, mandarin or english, 1
+                self._names[english, mandarin] = _name([pair], [c.name for c in self.clusters])
+            if all(slot) or sureness > _SURE_ALONE:
+                phones.append(Phone(self._names[english, mandarin], first, first + 1, sureness / 2))
         return phones
 
     def save(self, path: Path) -> None:
@@ -97,8 +104,8 @@ class Clusters:
             if content["format_version"] > FORMAT_VERSION:
                 raise OratureError(f"{path}: made by a newer Orature. Upgrade Orature.")
             loaded = cls([Cluster(**cluster) for cluster in content["clusters"]])
-            if not all(loaded._names) or not all(is_phone(c.name) for c in loaded.clusters):
-                raise ValueError("each needs its phones, and one phone in IPA as its name")
+            if not loaded._names or not all(is_phone(c.name) for c in loaded.clusters):
+                raise ValueError("each needs its pairs, and one phone in IPA as its name")
             return loaded
         except (ValueError, LookupError, TypeError, RecursionError) as error:
             raise OratureError(
@@ -106,29 +113,29 @@ class Clusters:
             ) from error
 
 
-def _partition(counts: NDArray[np.float64]) -> NDArray[np.int64]:
-    """A label for each row and then each column."""
+def _partition(pairs: Pairs) -> list[int]:
+    """A label for each pair, from the places of its two phones in the near-null space."""
     from sklearn.cluster import KMeans  # It takes a second to import.
 
-    degrees = counts.sum(1), counts.sum(0)
-    left, strengths, right = np.linalg.svd(counts / np.sqrt(np.outer(*degrees)))
+    rows, columns = (np.unique(side, return_inverse=True)[1] for side in zip(*pairs, strict=True))
+    counts = np.zeros((rows.max() + 1, columns.max() + 1))
+    counts[rows, columns] = list(pairs.values())
+    left, strengths, right = np.linalg.svd(counts / np.sqrt(np.outer(counts.sum(1), counts.sum(0))))
     size = int(np.count_nonzero(1 - strengths < _NEARLY_NULL))
-    points = np.vstack([left[:, :size], right[:size].T])
-    points /= np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
+    sides = left[rows, :size], right[:size, columns].T
+    points = sum(side / (np.linalg.norm(side, axis=1, keepdims=True) + 1e-12) for side in sides)
     means = KMeans(size, n_init=20, random_state=0)
-    return np.asarray(means.fit_predict(points, sample_weight=np.concatenate(degrees)))
+    return list(means.fit_predict(points, sample_weight=counts[rows, columns]))
 
 
-def _name(english: list[str], mandarin: list[str], counts: NDArray[np.float64]) -> str:
-    """The phone nearest to each feature's median, among the witnesses that can attest it."""
-    values = np.array([features(phone) for phone in (*english, *mandarin)])
-    weights = np.tile(counts[:, None], len(WEIGHTS))
-    # English does not mark aspiration, nor Mandarin the voicing of obstruents.
-    weights[len(english) :, _VOICE] *= np.maximum(values[len(english) :, _SONORANT], 0.01)
-    weights[:, _ASPIRATED] *= np.arange(len(values)) >= len(english)
-    order = values.argsort(0, kind="stable")
-    passed = np.take_along_axis(weights, order, 0).cumsum(0)
-    at_median = (passed >= passed[-1] / 2).argmax(0)
-    medians = np.take_along_axis(values, order, 0)[at_median, np.arange(len(WEIGHTS))]
-    candidates = [*english, *mandarin, *CHART]
-    return candidates[int(distances_to(medians, candidates).argmin())]
+def _name(pairs: Sequence[tuple[str, str, int]], names: Sequence[str]) -> str:
+    """The name whose features agree best with those that the pairs attest."""
+    costs = np.zeros(len(names))
+    for english, mandarin, count in pairs:
+        left, right = features(english).copy(), features(mandarin).copy()
+        # English does not mark aspiration, nor Mandarin the voicing of obstruents.
+        left[_ASPIRATED] = right[_ASPIRATED]
+        right[_VOICE] = right[_VOICE] if right[_SONORANT] else left[_VOICE]
+        costs += count * (distances_to(left, names) + distances_to(right, names)) / 2
+        costs += count * _COST_OF_RARITY * ~np.isin(names, _COMMON)
+    return names[int(costs.argmin())]

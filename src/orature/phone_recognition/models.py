@@ -1,6 +1,6 @@
 """The phone models that ship with Orature, or a set that the recipe made for another encoder."""
 
-import json
+import shutil
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,17 +9,18 @@ import numpy as np
 
 from orature.acoustic.head import Head
 from orature.audio.stream import SAMPLE_RATE
-from orature.encoder.cache import content_digest
 from orature.encoder.encoder import Encoder
 from orature.encoder.frames import Features
 from orature.errors import OratureError
-from orature.files import PathLike, read_text
+from orature.files import PathLike, content_digest
+from orature.model_folders import checked_manifest
 from orature.progress import QUIET, Progress
 
 SHIPPED = Path(__file__).with_name("data")
 MANIFEST = "phones.json"
 FORMAT_VERSION = 1
 
+_RECIPE = "recipes/phone_models"
 _PROBE_CHANNELS = 64
 _SAME_RESPONSE = 0.99
 
@@ -34,15 +35,17 @@ class Recogniser:
 class PhoneModels:
     def __init__(self, folder: PathLike | None = None) -> None:
         self.folder = Path(folder or SHIPPED)
-        try:
-            manifest = json.loads(read_text(self.folder / MANIFEST))
-            if manifest["format_version"] > FORMAT_VERSION:
-                raise OratureError(f"{folder}: made by a newer Orature. Upgrade Orature.")
+        with checked_manifest(self.folder, MANIFEST, FORMAT_VERSION, _RECIPE) as manifest:
             self.units: dict[str, list[str]] = manifest["units"]
+            self._networks = list(manifest["files"])
             self._encoder_name: str = manifest["encoder"]["name"]
             self._response = np.array(manifest["encoder_response"], float)
-        except (ValueError, LookupError, TypeError) as error:
-            raise OratureError(f"{folder}: {MANIFEST} is damaged. Copy it again.") from error
+
+    def copy_to(self, folder: Path) -> None:
+        """Enough to hear with, though not to train further."""
+        for name in (MANIFEST, *self._networks):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.folder / name, folder / name)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -65,7 +68,7 @@ class PhoneModels:
             raise OratureError(
                 f"{name or self._encoder_name}: there are no phone weights for this encoder, only "
                 f"for {self._encoder_name}. Leave out --encoder, or train weights with the recipe "
-                "in Orature's source (recipes/phone_models) and give them to --phone-models."
+                f"in Orature's source ({_RECIPE}) and give them to --phone-models."
             )
         return encoder
 

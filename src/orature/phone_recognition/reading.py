@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from orature.batch.timing import frame_times, word_times
 from orature.corpus.records import Segment, Word
 from orature.decoding.ctc import BLANK
-from orature.decoding.timing import frame_times, word_times
 from orature.encoder.frames import Features, Frames
 from orature.encoder.listen import Encoded
 from orature.phone_recognition.models import Recogniser
 
 # In a new language, doubt is spread over several phones, and the blank would beat each of them.
-_BLANK_SHARE = 0.3
+_BLANK_SHARE = 0.7
 
 
 @dataclass(frozen=True)

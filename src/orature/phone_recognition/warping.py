@@ -1,4 +1,6 @@
-"""Subsequence dynamic time warping. Each step of a pattern moves on by 0, 1 or 2 steps of speech."""
+"""Subsequence dynamic time warping. A step of the pattern covers 0, 1 or 2 steps of speech."""
+
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,7 @@ _WARP_COST = np.float32(0.03)
 
 def warped(similarities: Features) -> Features:
     """Turn similarities (pattern step, ..., speech step) into best totals so far, in place."""
-    for before, totals in zip(similarities, similarities[1:], strict=False):
+    for before, totals in pairwise(similarities):
         best = before - _WARP_COST
         best[..., 2:] = np.maximum(best[..., 2:], best[..., :-2])
         np.maximum(best[..., 1:], before[..., :-1], out=best[..., 1:])

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from orature.batch.run import Results, run_batch
+from orature.batch.timing import frame_times, word_times
 from orature.corpus.read import Sources, read_corpus
 from orature.corpus.records import ALIGNED, Seconds, Segment, Transcript, Utterance, Word
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.corpus.usable import past_the_end, text_too_long
 from orature.decoding.ctc import WORD_END, align_units, word_bounds
 from orature.decoding.search import LogProbs
-from orature.decoding.timing import frame_times, word_times
 from orature.encoder.listen import Encoded, Listener
 from orature.files import PathLike
 from orature.lm.ngram import Floats

@@ -9,19 +9,18 @@ from pathlib import Path
 from typing import Any
 
 import kaldifst
-from safetensors import SafetensorError
 
 from orature.acoustic.head import NETWORK_FILE, WEIGHTS_FILE, Head
 from orature.corpus.records import Utterance
 from orature.decoding.decoder import Decoder, Weights
-from orature.encoder.cache import content_digest
 from orature.encoder.encoder import ENCODER_FILES, Encoder
 from orature.errors import OratureError
-from orature.files import PathLike, read_text, write_text
+from orature.files import PathLike, content_digest, read_text, write_text
 from orature.lm.arpa import write_arpa
 from orature.lm.ngram import NgramModel
 from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
+from orature.model_folders import checked_manifest
 from orature.phone_recognition.letters import LetterMap, read_letters, write_letters
 from orature.spelling.speller import Speller
 from orature.text.rules import Rules
@@ -43,6 +42,10 @@ _WORD_MODELS = (
 _ARPA = "words.arpa"
 # People may edit these; any change to another file is damage.
 _EDITABLE = (MANIFEST, _RULES, _DEV, _LETTERS)
+OWN_FILES = (
+    *(*_EDITABLE, *chain(*_WORD_MODELS), *ENCODER_FILES, NETWORK_FILE, WEIGHTS_FILE),
+    *(_GRAPH, _TOKENS, _RECURRENT, _ARPA, _LEXICON),
+)
 
 
 @dataclass(frozen=True)
@@ -63,35 +66,12 @@ class Model:
     def load(cls, path: PathLike) -> "Model":
         """Open a model's folder. Nothing in it is run as code, and no other file is read."""
         folder = Path(path)
-        if not (folder / MANIFEST).is_file():
-            raise OratureError(
-                f"{folder}: not a model (no {MANIFEST}). Give a folder made by `train`."
-            )
-        try:
-            return cls._read(folder, json.loads(read_text(folder / MANIFEST)))
-        except (
-            ValueError,
-            LookupError,
-            TypeError,
-            OSError,
-            RuntimeError,
-            SafetensorError,
-        ) as error:
-            raise OratureError(
-                f"{folder}: the model is damaged ({error}). Copy it again, or train it again."
-            ) from error
+        with checked_manifest(folder, MANIFEST, FORMAT_VERSION, "train") as manifest:
+            return cls._read(folder, manifest)
 
     @classmethod
     def _read(cls, folder: Path, manifest: dict[str, Any]) -> "Model":
-        if manifest["format_version"] > FORMAT_VERSION:
-            raise OratureError(
-                f"{folder}: made by a newer Orature (model format {manifest['format_version']}; "
-                f"this one reads up to {FORMAT_VERSION}). Upgrade Orature."
-            )
-        digests = dict(manifest["files"])
-        for name, digest in digests.items():
-            if Path(name).name != name or content_digest(folder / name) != digest:
-                raise ValueError(f"{name} is not as it was saved")
+        digests = manifest["files"]
         word_models = [
             WordModel(*(NgramModel.load(folder / name) for name in names))
             for names in _WORD_MODELS
@@ -167,10 +147,3 @@ def corrected_letters(folder: Path) -> LetterMap:
         guessed = dict(json.loads(read_text(folder / MANIFEST))["training"]["guessed_letters"])
     letters = read_letters(folder / _LETTERS)
     return {letter: phones for letter, phones in letters.items() if phones != guessed.get(letter)}
-
-
-def foreign_files(folder: Path) -> list[Path]:
-    """What a folder holds that is no part of a model."""
-    own = {*_EDITABLE, *chain(*_WORD_MODELS), *ENCODER_FILES, NETWORK_FILE, WEIGHTS_FILE}
-    own |= {_GRAPH, _TOKENS, _RECURRENT, _ARPA, _LEXICON, ".DS_Store"}
-    return [path for path in folder.iterdir() if path.name not in own]

@@ -1,7 +1,6 @@
 """Train a recogniser from transcribed speech."""
 
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,14 +13,14 @@ from orature.corpus.read import Sources, as_paths, read_corpus
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.encoder.encoder import DEFAULT_ENCODER, Encoder
 from orature.encoder.listen import Listener
-from orature.errors import OratureError
-from orature.files import PathLike, atomic, refuse_existing
+from orature.files import PathLike, atomic
+from orature.model_folders import check_output
 from orature.phone_recognition.letters import read_letters
 from orature.phone_recognition.models import PhoneModels
 from orature.progress import QUIET, Progress
 from orature.recognizer.language import build_language, read_sentences, read_word_model
 from orature.recognizer.material import Gatherer, Sample, train_and_dev
-from orature.recognizer.model import Model, corrected_letters, foreign_files
+from orature.recognizer.model import OWN_FILES, Model, corrected_letters
 from orature.recognizer.tuning import DevUtterance, tune
 from orature.scoring.score import Score, score_utterances
 from orature.spelling.lexicon import read_lexicon, tokenised
@@ -69,7 +68,7 @@ def train(
     `effort` scales the time spent. The same call, made again after an interruption, resumes.
     """
     folder = Path(output).resolve()
-    _check_output(folder, force)
+    check_output(folder, OWN_FILES, force)
     rules = rules or Rules()
     transcribed = read_corpus(corpus, tiers)
     held_out = None if dev is None else read_corpus(dev, tiers)
@@ -132,21 +131,9 @@ def train(
         facts |= {"dev_cer": score.cer, "dev_wer": score.wer}
         model = Model(listener.encoder, head, decoder, speller, rules, apostrophe, start.letters)
         model.save(draft, references, {**facts, "guessed_letters": start.guessed})
-        _check_output(folder, force)
+        check_output(folder, OWN_FILES, force)
     shutil.rmtree(trainer.checkpoints, ignore_errors=True)
     return Training(folder, seconds / 3600, score, gatherer.problems)
-
-
-def _check_output(folder: Path, force: bool) -> None:
-    if folder.is_file() or (folder.exists() and foreign_files(folder)):
-        raise OratureError(
-            f"{folder}: holds other things than a model, which --force does not delete. "
-            "Choose another name."
-        )
-    if folder.is_dir() and any(folder.iterdir()):
-        refuse_existing(folder, force)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=folder.parent).close()  # Fail now if it cannot be written to.
 
 
 def _taken_as_examples(

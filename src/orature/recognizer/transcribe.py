@@ -6,11 +6,11 @@ import numpy as np
 
 from orature.batch.run import Results, run_batch
 from orature.batch.segments import transcripts
+from orature.batch.timing import frame_times, word_times
 from orature.corpus.read import Sources, read_audio
 from orature.corpus.records import Segment, Word
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.decoding.confidence import STARTING_WEIGHTS, confidences
-from orature.decoding.timing import frame_times, word_times
 from orature.encoder.listen import Encoded, Listener
 from orature.files import PathLike
 from orature.progress import QUIET, Progress

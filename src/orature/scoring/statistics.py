@@ -28,3 +28,11 @@ def paired_p_value(errors: Sequence[int], other_errors: Sequence[int]) -> float:
     swapped = (differences @ random.choice((-1, 1), len(differences)) for _ in range(_DRAWS))
     observed = abs(differences.sum())
     return (1 + sum(bool(abs(total) >= observed) for total in swapped)) / (1 + _DRAWS)
+
+
+def share_interval(right: int, total: int) -> tuple[float, float]:
+    """Wilson's 95% interval in percent. Unlike a bootstrap, it has a width when all are right."""
+    squared = 1.96**2
+    middle = (right + squared / 2) / (total + squared)
+    reach = (squared * (right * (total - right) / total + squared / 4)) ** 0.5 / (total + squared)
+    return max(100 * (middle - reach), 0), min(100 * (middle + reach), 100)

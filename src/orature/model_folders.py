@@ -1,0 +1,52 @@
+"""What every kind of model folder shares: a checked manifest, and care in replacing one."""
+
+import json
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+
+from orature.errors import OratureError
+from orature.files import content_digest, read_text, refuse_existing
+
+_SIGNS_OF_DAMAGE = ValueError, LookupError, TypeError, OSError, RuntimeError, SafetensorError
+
+
+@contextmanager
+def checked_manifest(folder: Path, name: str, newest: int, maker: str) -> Iterator[dict[str, Any]]:
+    """The manifest, once its files match their digests. A fault while reading on is damage too."""
+    if not (folder / name).is_file():
+        raise OratureError(f"{folder}: not a model (no {name}). Give a folder made by `{maker}`.")
+    try:
+        manifest = json.loads(read_text(folder / name))
+        if manifest["format_version"] > newest:
+            raise OratureError(
+                f"{folder}: made by a newer Orature (model format {manifest['format_version']}; "
+                f"this one reads up to {newest}). Upgrade Orature."
+            )
+        for file, digest in dict(manifest["files"]).items():
+            outside = Path(file).anchor or ".." in Path(file).parts
+            if outside or content_digest(folder / file) != digest:
+                raise ValueError(f"{file} is not as it was saved")
+        yield manifest
+    except _SIGNS_OF_DAMAGE as error:
+        raise OratureError(
+            f"{folder}: the model is damaged ({error}). Copy it again, or train it again."
+        ) from error
+
+
+def check_output(folder: Path, own_files: Collection[str], force: bool) -> None:
+    """Fail now if a model could not be written as `folder`, or would replace anything else."""
+    held = {path.name for path in folder.iterdir()} - {".DS_Store"} if folder.is_dir() else set()
+    if folder.is_file() or not held <= set(own_files):
+        raise OratureError(
+            f"{folder}: holds other things than a model of this kind, which --force does not "
+            "delete. Choose another name."
+        )
+    if held:
+        refuse_existing(folder, force)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder.parent).close()

@@ -1,0 +1,1 @@
+"""Topics and keywords for speech that nobody has transcribed."""
