@@ -7,6 +7,7 @@ from lxml import etree
 from making import STORY
 
 from orature import OratureError, Segment, TierChoice, Transcript, Word, read_corpus
+from orature.corpus.records import HITS, PHONES, TOPICS
 from orature.output.destination import Destination
 from orature.output.layout import distinct_names
 
@@ -14,6 +15,9 @@ WORDS = (Word("=wá", 1.0, 1.5, 0.9), Word('<b>&"', 1.5, 2.0, 0.5))
 FIRST = Segment.of(WORDS, 0.9, 2.1)
 TRANSCRIPT = Transcript(STORY, (FIRST,))
 CROWD = Transcript(STORY, tuple(replace(FIRST, speaker=name) for name in ("A", "A", "B\x01")))
+OTHER_KINDS = [
+    Transcript(STORY, (replace(FIRST, score=0.5),), kind) for kind in (PHONES, HITS, TOPICS)
+]
 
 
 def written(path, transcript=TRANSCRIPT, **options):
@@ -37,7 +41,7 @@ def test_word_and_confidence_tiers(tmp_path, suffix):
     assert [u.span for u in found] == [(1, 1.5), (1.5, 2)] * 2
 
 
-@pytest.mark.parametrize("transcript", [TRANSCRIPT, CROWD, Transcript(STORY, ())])
+@pytest.mark.parametrize("transcript", [TRANSCRIPT, CROWD, Transcript(STORY, ()), *OTHER_KINDS])
 def test_elan_is_valid(tmp_path, formats, transcript):
     schema = etree.XMLSchema(file=formats / "elan" / "EAFv3.0.xsd")
     assert schema.validate(etree.parse(written(tmp_path / "a.eaf", transcript))), schema.error_log

@@ -15,7 +15,16 @@ def test_the_model_records_its_dev_set_and_its_encoder(demo):
     manifest = json.loads((demo / "model" / "model.json").read_text("utf-8"))
     assert manifest["encoder"]["name"] == "openai/whisper-base"
     suffixes = {file.suffix for file in (demo / "model").iterdir()}
-    assert suffixes == {".json", ".jsonl", ".toml", ".safetensors", ".onnx", ".arpa", ".fst"}
+    assert suffixes == {
+        ".json",
+        ".jsonl",
+        ".toml",
+        ".safetensors",
+        ".onnx",
+        ".arpa",
+        ".fst",
+        ".tsv",
+    }
 
 
 def test_long_annotations_with_a_lexicon_more_text_and_a_bad_file(tmp_path, monkeypatch):
@@ -34,17 +43,21 @@ def test_long_annotations_with_a_lexicon_more_text_and_a_bad_file(tmp_path, monk
     (tmp_path / "text").write_text("papapa tatata\nqqq\n")
     write_arpa(estimate([["kokoko", "pa"]], 2), tmp_path / "lm.arpa")
 
+    (tmp_path / "letters.csv").write_text("letter,ipa\n1,tʃ", "utf-8")
+
     files = {
+        "letters": tmp_path / "letters.csv",
         "text": tmp_path / "text",
         "lexicon": tmp_path / "lexicon",
         "arpa": tmp_path / "lm.arpa",
     }
-    result = orature.train(table, tmp_path / "model", rules=rules, effort=0.3, **files)
+    result = orature.train(table, tmp_path / "model", rules=rules, effort=0.15, **files)
     (problem,) = result.problems
     assert "gone.wav" in problem
 
     model = orature.Model.load(result.model)
     assert "1" in model.decoder.units and not {"z", "Z", "C"} & set(model.decoder.units)
+    assert model.letters["1"] == ["tʃ"] and model.letters["M"][0] == "m"
     own, outside = model.decoder.word_models
     assert own.knows("papapa") and outside.knows("kokoko")
     assert model.rules.apply("pa #tag").text == "pa"

@@ -60,7 +60,7 @@ class Model:
     apostrophe: str
     """The form of apostrophe that the training transcripts used."""
     letters: LetterMap
-    """The phones that each letter stands for. It is empty if training had no warm start."""
+    """The phones that each letter stands for. It is empty with no phone model to guess by."""
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":

@@ -16,6 +16,8 @@ from orature.recognizer.material import Sample
 from orature.spelling.speller import Speller
 from orature.spelling.tokens import BOUNDARY, unit_of
 
+# A larger corpus is trained for so long that little of the start would be left.
+_MOST_SECONDS = 2 * 3600
 _LETTERS_TO_GUESS_FROM = 20_000
 # The guess takes memory in the square of a sentence's length, and its even pace drifts.
 _LONGEST_SENTENCE = 400
@@ -47,8 +49,8 @@ def begin(
             "Orature's source has a recipe for them, in recipes/phone_models."
         )
         models = None
+    frames = [window.frames for sample in samples for window in sample.windows]
     if not models:
-        frames = [window.frames for sample in samples for window in sample.windows]
         return Start(None, Standardiser.of(frames), given, {})
     guessed = _guess(samples, speller, models, listener.jobs)
     typed = {letter.lower(): phones for letter, phones in given.items()} | given
@@ -57,11 +59,15 @@ def begin(
         progress.note(
             f"In the letter map, but not single letters of the corpus: {' '.join(unused)}"
         )
+    own = {unit: phones for unit, phones in letters.items() if unit not in typed}
+    letters |= {letter: given[letter] for letter in unused}
+    if not given and sum(sample.seconds for sample in samples) > _MOST_SECONDS:
+        return Start(None, Standardiser.of(frames), letters, own)
     ipa = models.units["ipa"]
     universal, standardiser = load_network(models.folder / "ipa", ipa)
-    network = with_units(universal, units, mixture(units, letters, ipa))
-    own = {unit: phones for unit, phones in letters.items() if unit not in typed}
-    return Start(network, standardiser, letters | {letter: given[letter] for letter in unused}, own)
+    return Start(
+        with_units(universal, units, mixture(units, letters, ipa)), standardiser, letters, own
+    )
 
 
 def _guess(

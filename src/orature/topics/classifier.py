@@ -32,7 +32,7 @@ class Classifier(ABC):
 
     @abstractmethod
     def scores(self, speech: Speech) -> Features:
-        """A column for each topic, and a row for each of the method's ways of scoring."""
+        """One for each topic."""
 
     def all_scores(self, answers: Sequence[Speech], jobs: int | None) -> list[Features]:
         return list(ordered_map(self.scores, answers, jobs))

@@ -31,7 +31,7 @@ def network_input(speech: Speech, arrays: Arrays) -> NDArray[Any]:
 
 class Cnn(Classifier):
     def scores(self, speech: Speech) -> Features:
-        return self._output(speech, "topics")[None]
+        return self._output(speech, "topics")
 
     def guessed_patterns(self, speech: Speech) -> set[int]:
         """The keywords that the keyword output takes the speech to hold."""

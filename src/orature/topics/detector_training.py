@@ -4,47 +4,37 @@ import numpy as np
 
 from orature.encoder.cache import Arrays
 from orature.topics.classifier import Examples
-from orature.topics.detectors import LENGTHS, Detectors, firing, standard_scores
+from orature.topics.detectors import LENGTHS, Detectors, firing
 from orature.topics.discovery import Discovery
 from orature.topics.linear import fitted
 from orature.topics.speech import Keyword
-from orature.topics.words import find_words
+from orature.topics.words import WordFinder
 
 # With few answers, a detector's spread is mostly taken to be the usual one.
 _USUAL_DEVIATION, _USUAL_ANSWERS = 0.07, 4
-# Another voice matches less well than the voices that the detector was made from.
-_IN_ANOTHER_VOICE = 0.8
-_SHARES = 0.05, 0.7
-_REGULARISATION = 0.05
+# As a share of the variance in the detectors' firing.
+_RIDGE = 0.2
 
 
 def train_detectors(examples: Examples, jobs: int | None, seed: int) -> Detectors:
-    from sklearn.linear_model import LogisticRegression
+    from sklearn.linear_model import RidgeClassifier
 
     discovery, labels = Discovery(examples, jobs, seed), examples.labels
     banks = [discovery.bank(length) for length in LENGTHS]
     matches = np.hstack([bank.matches for bank in banks])
     topics = np.concatenate([bank.topics for bank in banks])
-    depths = np.concatenate([bank.ranking.depth for bank in banks])
 
     elsewhere = labels[:, None] != topics
     others = elsewhere.sum(0)
     mean = (matches * elsewhere).sum(0) / np.maximum(others, 1)
     squares = ((matches - mean) ** 2 * elsewhere).sum(0) + _USUAL_ANSWERS * _USUAL_DEVIATION**2
     deviation = np.sqrt(squares / (others + _USUAL_ANSWERS))
-    scores = standard_scores(matches, mean, deviation)
+    fired = firing(matches, mean, deviation)
+    ridge = RidgeClassifier(_RIDGE * float(fired.var(0).sum()) + 1e-6)
+    weights, biases = fitted(ridge, fired, labels, examples.topics)
 
-    best_within = -np.sort(-np.where(elsewhere, -np.inf, scores), 0)
-    sizes = np.bincount(labels)[topics]
-    counted = np.minimum(depths // 2 + 2, sizes)
-    typical = best_within.cumsum(0)[counted - 1, np.arange(len(topics))] / counted
-    # Detectors that fire together share one vote.
-    standard = (scores - scores.mean(0)) / (scores.std(0) + 1e-6)
-    together = np.maximum(standard.T @ standard / len(scores), 0) ** 2 * (topics[:, None] == topics)
-    regression = LogisticRegression(C=_REGULARISATION, max_iter=200)
-    weights, biases = fitted(regression, firing(scores), labels, examples.topics)
-
-    words = list(find_words(banks, discovery, examples))
+    finder = WordFinder(discovery, examples)
+    words = [word for topic in range(examples.topics) for word in finder.words(banks, topic)]
     offsets = dict(
         zip(LENGTHS, np.cumsum([0, *(len(bank.topics) for bank in banks)]), strict=False)
     )
@@ -55,9 +45,6 @@ def train_detectors(examples: Examples, jobs: int | None, seed: int) -> Detector
         **{f"templates{len(bank.templates)}": bank.templates for bank in banks},
         "mean": mean,
         "deviation": deviation,
-        "expected": _IN_ANOTHER_VOICE * np.maximum(typical, 0),
-        "share": np.clip(depths / sizes, *_SHARES),
-        "votes": np.eye(examples.topics)[topics] / np.maximum(together.sum(1), 1)[:, None],
         "weights": weights,
         "biases": biases,
         "keyword_scales": np.reshape(scales, (-1, 2)),

@@ -13,49 +13,43 @@ from orature.topics.speech import Occurrence, Speech
 LENGTHS = (7, 12)
 """In steps of 40 ms: about two syllables, and about three."""
 
-_CHUNK_STEPS = 400
+# So many steps and templates at once fit in the processor's cache.
+_CHUNK_STEPS, _BLOCK = 400, 256
 _KNEE, _SHARPNESS = 2, 3
-# No single word may outweigh all the others.
-_MOST_EVIDENCE = 6
 
 
 def totals_for(templates: Features, values: Features) -> Features:
-    """`templates` has the axes (step, template, value), and the result (step, template, time)."""
-    flat = templates.reshape(-1, values.shape[1]) @ values.T
-    return warped(flat.reshape(*templates.shape[:2], len(values)))
+    """`templates` has the axes (step, template, value), and the result (step, time, template)."""
+    return warped(values @ templates.transpose(0, 2, 1))
 
 
 def best_matches(templates: Features, values: Features) -> tuple[Features, Ints]:
     """Each template's best mean similarity, and the step at which that match ends."""
-    best, ends = np.full(templates.shape[1], -1, np.float32), np.zeros(templates.shape[1], np.int64)
-    for chunk in range(0, len(values), _CHUNK_STEPS):
-        first = max(chunk - 2 * len(templates), 0)
-        scores = totals_for(templates, values[first : chunk + _CHUNK_STEPS])[-1] / len(templates)
-        ends = np.where(scores.max(1) > best, first + scores.argmax(1), ends)
-        best = np.maximum(best, scores.max(1))
+    length, count = templates.shape[:2]
+    best, ends = np.full(count, -1, np.float32), np.zeros(count, np.int64)
+    for own in (slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)):
+        for chunk in range(0, len(values), _CHUNK_STEPS):
+            first = max(chunk - 2 * length, 0)
+            totals = totals_for(templates[:, own], values[first : chunk + _CHUNK_STEPS])[-1]
+            scores = totals.max(0) / length
+            ends[own] = np.where(scores > best[own], first + totals.argmax(0), ends[own])
+            best[own] = np.maximum(best[own], scores)
     return best, ends
 
 
-def standard_scores(matches: Features, mean: Features, deviation: Features) -> Features:
-    """Less the answer's own mean, which takes out its length, its voice and its room."""
+def firing(matches: Features, mean: Features, deviation: Features) -> Features:
+    """How far each match stands out. The answer's own mean holds its length, voice and room."""
     scores = (matches - mean) / deviation
-    return np.asarray(scores - scores.mean(-1, keepdims=True))
-
-
-def firing(scores: Features) -> Features:
+    scores -= scores.mean(-1, keepdims=True)
     return np.asarray(np.logaddexp(0, _SHARPNESS * (scores - _KNEE)) / _SHARPNESS)
 
 
 class Detectors(Classifier):
     def scores(self, speech: Speech) -> Features:
-        """By summed likelihood ratios, which suit rare words, and by logistic regression."""
         arrays = self.arrays
         matches = [best_matches(arrays[f"templates{n}"], speech.values)[0] for n in LENGTHS]
-        scores = standard_scores(np.concatenate(matches), arrays["mean"], arrays["deviation"])
-        expected, share = arrays["expected"], arrays["share"]
-        if_present = np.minimum(expected * (scores - expected / 2), _MOST_EVIDENCE)
-        ratios = np.log(1 - share + share * np.exp(if_present)) @ arrays["votes"]
-        return np.stack([ratios, firing(scores) @ arrays["weights"] + arrays["biases"]])
+        fired = firing(np.concatenate(matches), arrays["mean"], arrays["deviation"])
+        return np.asarray(fired @ arrays["weights"] + arrays["biases"])
 
     def spot(self, speech: Speech) -> list[Occurrence]:
         return [found for length in LENGTHS for found in self._spot(speech, length)]
@@ -66,9 +60,9 @@ class Detectors(Classifier):
         totals = totals_for(self.arrays[f"templates{length}"][:, columns[keywords]], speech.values)
         for row, keyword in enumerate(keywords.tolist()):
             least, deviation = self.arrays["keyword_scales"][keyword]
-            margins = (totals[-1, row] / length - least) / deviation
+            margins = (totals[-1, :, row] / length - least) / deviation
             while margins[end := int(margins.argmax())] > 0:
-                first = traced(totals[:, row], np.array([end]))[0, 0]
+                first = traced(totals[..., row], np.array([end]))[0, 0]
                 span = speech.unbroken_span(first - leads[keyword], end + trails[keyword])
                 yield Occurrence(keyword, *span, float(1 / (1 + np.exp(-2 * margins[end]))))
                 margins[max(end - length, 0) : end + length] = 0

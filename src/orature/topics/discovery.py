@@ -13,9 +13,10 @@ from orature.phone_recognition.warping import traced, warped
 from orature.topics.classifier import Examples
 from orature.topics.detectors import best_matches
 
-_CANDIDATES_PER_TOPIC, _MOST_CANDIDATES, _SHORTLIST = 800, 24_000, 600
-_DETECTORS_PER_TOPIC, _MOST_DETECTORS = 64, 2000
-_DIMENSIONS, _CHUNK_STEPS = 128, 256
+# Most of a topic's words are rare, so accuracy grows with the number of detectors.
+_DETECTORS_PER_ANSWER, _FEWEST_DETECTORS, _MOST_DETECTORS = 10, 100, 5000
+_CANDIDATES_PER_DETECTOR = 8
+_DIMENSIONS, _CHUNK_STEPS = 128, 128
 # A stretch that changes less than this is a pause or one long vowel.
 _LEAST_CHANGE = 0.3
 _SAME_SOUND, _COPIES_KEPT, _SAME_PLACE_STEPS = 0.75, 2, 4
@@ -25,14 +26,12 @@ _ABSENT = -1
 
 @dataclass(frozen=True)
 class Ranking:
-    """For each detector (a column), its best answers, and how many of those mark its topic best."""
+    """For each detector (a column), the run of its best answers that marks its topic best."""
 
-    answers: Ints
-    depth: Ints
     worth: Floats
     """How much likelier their topics are than chance, as a log ratio."""
     members: Ints
-    """Pairs of an answer and a detector: the answers of its topic within its depth."""
+    """Pairs of an answer and a detector: the answers of its topic within its run."""
 
     @classmethod
     def of(cls, matches: Features, labels: Ints, topics: Ints) -> "Ranking":
@@ -47,7 +46,7 @@ class Ranking:
         )
         depth = worth.argmax(0) + 1
         ranks, detectors = np.nonzero(own & (tried <= depth))
-        return cls(answers, depth, worth.max(0), np.stack([answers[ranks, detectors], detectors]))
+        return cls(worth.max(0), np.stack([answers[ranks, detectors], detectors]))
 
 
 @dataclass(frozen=True)
@@ -101,10 +100,9 @@ class Discovery:
         """A row of steps, counted over all answers, for each template's match at one of `ends`."""
         reach = 2 * len(templates)
         steps = self.starts[answers, None] + np.maximum(ends[:, None] - np.arange(reach)[::-1], 0)
-        totals = warped(np.einsum("lmv,mtv->lmt", templates, self.values[steps]))
-        return np.take_along_axis(
-            steps, traced(totals, np.full((len(ends), 1), reach - 1))[:, 0], 1
-        )
+        totals = warped(np.einsum("lmv,mtv->ltm", templates, self.values[steps]))
+        path = traced(totals, np.full((1, len(ends)), reach - 1))[0]
+        return np.take_along_axis(steps, path, 1)
 
     def _matched(self, templates: Features) -> tuple[Features, Ints]:
         found = ordered_map(lambda a: best_matches(templates, a.values), self._answers, self._jobs)
@@ -118,13 +116,15 @@ class Discovery:
         """A sample of stretches is matched with every answer, quickly and with no warping."""
         places = [self._lively(row, length) for row in range(len(self._answers))]
         present = np.unique(self._labels)
-        count = min(_CANDIDATES_PER_TOPIC, _MOST_CANDIDATES // len(present))
+        wanted = max(_DETECTORS_PER_ANSWER * len(places) // len(present), _FEWEST_DETECTORS)
+        wanted = min(wanted, _MOST_DETECTORS // len(present))
+        count = _CANDIDATES_PER_DETECTOR * wanted
         of_topics = [
             np.concatenate([places[r] for r in np.flatnonzero(self._labels == t)]) for t in present
         ]
         firsts = np.concatenate([self._random.permutation(own)[:count] for own in of_topics])
         sample = self._windows(firsts, length).reshape(len(firsts), -1)
-        axes = np.linalg.eigh(sample.T @ sample)[1][:, -_DIMENSIONS:].copy()
+        axes = np.linalg.eigh(sample[::4].T @ sample[::4])[1][:, -_DIMENSIONS:].copy()
         candidates = unit_length(sample @ axes)
 
         def best(own: Ints) -> Features:
@@ -138,10 +138,7 @@ class Discovery:
         order = (-Ranking.of(matches, self._labels, self._labels[sources]).worth).argsort(
             kind="stable"
         )
-        wanted = min(_DETECTORS_PER_TOPIC, _MOST_DETECTORS // len(present))
-        shortlists = (
-            order[self._labels[sources[order]] == topic][:_SHORTLIST] for topic in present
-        )
+        shortlists = (order[self._labels[sources[order]] == topic] for topic in present)
         return np.concatenate(
             [firsts[own][_varied(candidates[own], firsts[own], wanted)] for own in shortlists]
         )
@@ -158,14 +155,11 @@ class Discovery:
 
 def _varied(candidates: Features, firsts: Ints, wanted: int) -> list[int]:
     """The first few, passing over repeats, so that a topic's rarer words get detectors too."""
-    alike = candidates @ candidates.T > _SAME_SOUND
-    beside = abs(firsts[:, None] - firsts) < _SAME_PLACE_STEPS
     kept: list[int] = []
+    copies = np.zeros(len(firsts), np.int64)
     for index in range(len(firsts)):
-        if (
-            len(kept) < wanted
-            and not beside[index, kept].any()
-            and alike[index, kept].sum() < _COPIES_KEPT
-        ):
+        if copies[index] < _COPIES_KEPT and len(kept) < wanted:
             kept.append(index)
+            copies += candidates @ candidates[index] > _SAME_SOUND
+            copies[abs(firsts - firsts[index]) < _SAME_PLACE_STEPS] = _COPIES_KEPT
     return kept

@@ -112,7 +112,7 @@ class Tally:
         """With no calibration, so that nothing is fitted to these answers."""
         scores = classifier.all_scores(answers, jobs)
         for speech, truth, own in zip(answers, truths, scores, strict=True):
-            self.add(classifier, speech, truth, int(own.sum(0).argmax()))
+            self.add(classifier, speech, truth, int(own.argmax()))
 
     def add(self, classifier: Classifier, speech: Speech, truth: int, given: int) -> None:
         self._pairs[truth, given] += 1

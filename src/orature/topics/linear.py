@@ -23,5 +23,8 @@ def fitted(estimator: Any, features: Any, labels: Ints, topics: int) -> tuple[Fe
             estimator.fit(features, labels)
         # With two classes there is one column, which is for the second.
         signs = np.array([-1, 1]) if len(seen) == 2 else 1
-        weights[:, seen], biases[seen] = estimator.coef_.T * signs, estimator.intercept_ * signs
+        weights[:, seen], biases[seen] = (
+            np.atleast_2d(estimator.coef_).T * signs,
+            estimator.intercept_ * signs,
+        )
     return weights, biases

@@ -22,7 +22,7 @@ _MOST_RUNS = 60_000
 class Svm(Classifier):
     def scores(self, speech: Speech) -> Features:
         columns, values = _features(speech, self.arrays)
-        return np.asarray(values @ self.arrays["weights"][columns] + self.arrays["biases"])[None]
+        return np.asarray(values @ self.arrays["weights"][columns] + self.arrays["biases"])
 
 
 def _statistics(speech: Speech) -> Features:

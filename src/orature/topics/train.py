@@ -18,7 +18,8 @@ from orature.topics.model import OWN_FILES, Place, TopicModel
 
 DEFAULT_OPTIONS = TopicOptions()
 
-_FOLDS = 3
+# Folds are held out until there are enough answers to calibrate on.
+_FOLDS, _ENOUGH_HELD_OUT = 3, 250
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ def train_topics(
     material = gather(corpus, options, tiers, marks, jobs, progress)
     examples, method = material.examples, material.method
     folds, speakers_apart = folds_of(material.answers, examples.labels, _FOLDS, options.seed)
+    folds = folds[: -(-_ENOUGH_HELD_OUT * len(folds) // len(examples.labels))]
     held_scores = []
     for done, (train, held) in enumerate(folds):
         progress.update("Learning the topics", done / (len(folds) + 1))
@@ -82,7 +84,9 @@ def train_topics(
     )
     with atomic(folder) as draft:
         draft.mkdir()
-        model.save(draft, {"answers": len(labels), "accuracy": accuracy, "seed": options.seed})
+        model.save(
+            draft, {"answers": len(examples.labels), "accuracy": accuracy, "seed": options.seed}
+        )
         check_output(folder, OWN_FILES, force)
     facts = len(examples.answers), accuracy, speakers_apart
     return TopicTraining(folder, material.topics, *facts, material.problems)

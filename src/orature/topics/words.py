@@ -1,6 +1,6 @@
 """From detectors, many of which hear parts of one word, to a few keywords with edges and names."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,14 +9,15 @@ from rapidfuzz.distance import Levenshtein
 from orature.encoder.frames import Features
 from orature.lm.ngram import Ints
 from orature.topics.classifier import Examples
+from orature.topics.detectors import totals_for
 from orature.topics.discovery import Bank, Discovery
 from orature.topics.speech import Speech
 
 _KEYWORDS_PER_TOPIC = 6
 _MARGIN_STEPS, _FEWEST_STEPS = 8, 5
 # A word reaches as far as its occurrences agree, at this share of their agreement in its middle.
-_EDGE = 0.55
-_MOST_SHARED = 0.3
+_EDGE = 0.4
+_MOST_SHARED, _DOUBTFUL = 0.3, 0.15
 
 
 @dataclass(frozen=True)
@@ -31,48 +32,55 @@ class FoundWord:
     least_match: float
 
 
-def find_words(
-    banks: Sequence[Bank], discovery: Discovery, examples: Examples
-) -> Iterator[FoundWord]:
-    """Each topic's best first. A detector that fires where a better one does is passed over."""
-    sounding = np.concatenate([_sounding(answer) for answer in examples.answers])
-    taken = np.zeros(len(sounding), bool)
-    for topic in range(examples.topics):
+class WordFinder:
+    def __init__(self, discovery: Discovery, examples: Examples) -> None:
+        self._discovery, self._examples = discovery, examples
+        self._sounding = np.concatenate([_sounding(answer) for answer in examples.answers])
+        self._taken = np.zeros(len(self._sounding), bool)
+
+    def words(self, banks: Sequence[Bank], topic: int) -> list[FoundWord]:
+        """Best first. A detector that fires where a better one does is passed over."""
         own = [(bank, int(c)) for bank in banks for c in np.flatnonzero(bank.topics == topic)]
-        texts: list[str] = []
+        words: dict[str, FoundWord] = {}
         for bank, column in sorted(own, key=lambda each: -each[0].ranking.worth[each[1]]):
-            answers = bank.ranking.members[0, bank.ranking.members[1] == column]
-            if len(texts) == _KEYWORDS_PER_TOPIC or not len(answers):
-                break
-            least = float(bank.matches[answers, column].min())
-            answers = np.flatnonzero(
-                (examples.labels == topic) & (bank.matches[:, column] >= least)
+            if len(words) < _KEYWORDS_PER_TOPIC and (word := self._word(bank, column, topic)):
+                self._take(word)
+                words.setdefault(word.text, word)
+        return list(words.values())
+
+    def _word(self, bank: Bank, column: int, topic: int) -> FoundWord | None:
+        members, starts = bank.ranking.members, self._discovery.starts
+        least = float(bank.matches[members[0, members[1] == column], column].min(initial=2))
+        answers = np.flatnonzero(
+            (self._examples.labels == topic) & (bank.matches[:, column] >= least)
+        )
+        if len(answers) < 2:
+            return None
+        templates = bank.templates[:, [column] * len(answers)]
+        paths = self._discovery.paths(templates, answers, bank.ends[answers, column])
+        margin = np.arange(1, _MARGIN_STEPS + 1)
+        wide = np.hstack([paths[:, :1] - margin[::-1], paths, paths[:, -1:] + margin])
+        wide = wide.clip(starts[answers, None], starts[answers + 1, None] - 1)
+        first, last = _edges(self._discovery.values[wide], self._sounding[wide])
+        shared = max(self._taken[paths].mean(), self._taken[wide[:, first : last + 1]].mean())
+        if shared > _MOST_SHARED:
+            return None
+        spans = zip(answers.tolist(), wide[:, [first, last]] - starts[answers, None], strict=True)
+        text = _name([self._examples.answers[row].steps(a, b + 1) for row, (a, b) in spans])
+        lead, trail = _MARGIN_STEPS - first, last + 1 + _MARGIN_STEPS - wide.shape[1]
+        return FoundWord(topic, text, bank, column, lead, trail, least) if text else None
+
+    def _take(self, word: FoundWord) -> None:
+        """Mark every occurrence within its topic, doubtful ones too."""
+        template = word.bank.templates[:, [word.column]]
+        for row in np.flatnonzero(self._examples.labels == word.topic).tolist():
+            scores = totals_for(template, self._examples.answers[row].values)[-1, :, 0] / len(
+                template
             )
-            templates = bank.templates[:, [column] * len(answers)]
-            paths = discovery.paths(templates, answers, bank.ends[answers, column])
-            if len(answers) < 2 or taken[paths].mean() > _MOST_SHARED:
-                continue
-            margin = np.arange(1, _MARGIN_STEPS + 1)
-            wide = np.hstack([paths[:, :1] - margin[::-1], paths, paths[:, -1:] + margin])
-            wide = wide.clip(
-                discovery.starts[answers, None], discovery.starts[answers + 1, None] - 1
-            )
-            first, last = _edges(discovery.values[wide], sounding[wide])
-            spans = wide[:, [first, last]] - discovery.starts[answers, None]
-            text = _name(
-                [
-                    examples.answers[a].steps(s, e + 1)
-                    for a, (s, e) in zip(answers.tolist(), spans, strict=True)
-                ]
-            )
-            for start, end in wide[
-                :, [min(first, _MARGIN_STEPS), max(last, wide.shape[1] - 1 - _MARGIN_STEPS)]
-            ]:
-                taken[start : end + 1] = True
-            if text and text not in texts:
-                texts.append(text)
-                trail = last - (wide.shape[1] - 1 - _MARGIN_STEPS)
-                yield FoundWord(topic, text, bank, column, _MARGIN_STEPS - first, trail, least)
+            taken = self._taken[self._discovery.starts[row] : self._discovery.starts[row + 1]]
+            peaks = (scores >= np.roll(scores, 1)) & (scores >= np.roll(scores, -1))
+            for after in np.flatnonzero(peaks & (scores > word.least_match - _DOUBTFUL)) + 1:
+                taken[max(after - len(template) - word.lead, 0) : after + word.trail] = True
 
 
 def _sounding(speech: Speech) -> Ints:
@@ -87,7 +95,7 @@ def _edges(occurrences: Features, sounding: Ints) -> tuple[int, int]:
     agreement = ((occurrences.sum(0) ** 2).sum(1) - count) / (count * (count - 1))
     agreement *= sounding.mean(0) > 0.4
     middle = agreement[_MARGIN_STEPS:-_MARGIN_STEPS]
-    gains = np.append(0, np.cumsum(agreement - _EDGE * np.quantile(middle, 0.6)))
+    gains = np.append(0, np.cumsum(agreement - _EDGE * np.quantile(middle, 0.85)))
     runs = (
         (first, last)
         for first in range(len(agreement) - _MARGIN_STEPS - _FEWEST_STEPS + 1)
