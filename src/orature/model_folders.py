@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -38,10 +38,13 @@ def checked_manifest(folder: Path, name: str, newest: int, maker: str) -> Iterat
         ) from error
 
 
-def check_output(folder: Path, own_files: Collection[str], force: bool) -> None:
-    """Fail now if a model could not be written as `folder`, or would replace anything else."""
+def check_output(folder: Path, own_files: Sequence[str], force: bool) -> None:
+    """Fail now if a model could not be written as `folder`, or would replace anything else.
+
+    The first of `own_files` is the manifest.
+    """
     held = {path.name for path in folder.iterdir()} - {".DS_Store"} if folder.is_dir() else set()
-    if folder.is_file() or not held <= set(own_files):
+    if folder.is_file() or not held <= set(own_files) or (held and own_files[0] not in held):
         raise OratureError(
             f"{folder}: holds other things than a model of this kind, which --force does not "
             "delete. Choose another name."

@@ -37,6 +37,15 @@ def test_a_question_marks_the_answer_that_follows_it(tmp_path):
     assert labelled(path, "answers", ["q"])[0][1:] == (0, 2, "fish")
 
 
+def test_a_tier_that_could_be_either_and_a_table_that_cannot_be_read(tmp_path):
+    path = Eaf().tier("t", (0, 8000, "fish"), (20000, 28000, "rain")).write(tmp_path / "talk.eaf")
+    with pytest.raises(orature.OratureError, match="--marks"):
+        labelled(path)
+    (tmp_path / "labels.csv").write_text("path,topic\na.wav,pêche", "cp1252")
+    with pytest.raises(orature.OratureError, match="UTF-8"):
+        labelled(tmp_path)
+
+
 def test_a_tier_that_covers_the_answers(tmp_path):
     path = Eaf().tier("t", (0, 9000, "fish"), (10000, 50000, "rain")).write(tmp_path / "talk.eaf")
     assert [row[1:] for row in labelled(path)] == [(0, 9, "fish"), (10, 50, "rain")]

@@ -40,10 +40,11 @@ def test_a_result_depends_on_no_other_recording_nor_on_the_models_place(
     assert sum(chance for _, chance in alone.ranking) == pytest.approx(1, abs=0.01)
 
 
-def test_a_table_has_a_row_for_each_row_even_repeats(answers, topic_model, tmp_path):
+def test_a_table_has_a_row_for_each_row_even_repeats_and_failures(answers, topic_model, tmp_path):
     listed = [rows_of(answers.test)[n] for n in (0, 14, 0)]
+    listed.insert(1, [str(tmp_path / "gone.wav"), "", ""])
     table = write_table(tmp_path / "in.tsv", *(row[:1] for row in listed), header="path")
-    assert run("topics", "predict", topic_model, table, "-o", tmp_path / "a.tsv").returncode == 0
+    assert run("topics", "predict", topic_model, table, "-o", tmp_path / "a.tsv").returncode == 1
     assert (tmp_path / "a.tsv").read_text("utf-8").startswith("path\ttopic\tconfidence\t")
     assert [row[:2] for row in rows_of(tmp_path / "a.tsv")] == [[row[0], row[2]] for row in listed]
 

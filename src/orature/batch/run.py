@@ -27,10 +27,7 @@ def run_batch(
     output: PathLike | None,
     file_format: str | None,
     force: bool,
-    *,
-    every: bool = True,
 ) -> Results:
-    """If `every` recording gets a result, one whose file may not be written is not worked on."""
     results = Results(problems=list(corpus.problems))
     recordings = list(dict.fromkeys(utterance.path for utterance in corpus.utterances))
     if not recordings and not results.problems:
@@ -42,7 +39,7 @@ def run_batch(
         destination = Destination(
             output, recordings, file_format=file_format, force=force, inputs=corpus.files
         )
-        for recording in recordings if every else ():
+        for recording in () if destination.single else recordings:
             try:
                 destination.check(recording)
             except (OratureError, OSError) as error:

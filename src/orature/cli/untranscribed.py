@@ -63,7 +63,7 @@ def search(
     ] = None,
     end: Annotated[float | None, Option(min=0, max=1e7, help="Where it ends.")] = None,
     model: Annotated[Path | None, Option(help="A folder made by `orature train`.")] = None,
-    limit: Annotated[int, Option(min=1, max=10_000, help="The most hits to write.")] = 100,
+    limit: Annotated[int, Option(help="The most hits to write.")] = 100,
     encoder: shared.Encoder = None,
     phone_models: shared.PhoneModels = None,
     file_format: shared.Format = None,

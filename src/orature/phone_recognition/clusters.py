@@ -20,6 +20,7 @@ from orature.phone_recognition.reading import Phone
 from orature.phonetics.alphabets import PINYIN
 from orature.phonetics.chart import CHART
 from orature.phonetics.features import WEIGHTS, distances_to, features, is_phone
+from orature.phonetics.ipa import base_letters
 
 FORMAT_VERSION = 1
 
@@ -130,12 +131,12 @@ def _partition(pairs: Pairs) -> list[int]:
 
 def _name(pairs: Sequence[tuple[str, str, int]], names: Sequence[str]) -> str:
     """The name whose features agree best with those that the pairs attest."""
-    costs = np.zeros(len(names))
+    costs, rare = np.zeros(len(names)), ~np.isin(list(map(base_letters, names)), _COMMON)
     for english, mandarin, count in pairs:
         left, right = features(english).copy(), features(mandarin).copy()
         # English does not mark aspiration, nor Mandarin the voicing of obstruents.
         left[_ASPIRATED] = right[_ASPIRATED]
         right[_VOICE] = right[_VOICE] if right[_SONORANT] else left[_VOICE]
         costs += count * (distances_to(left, names) + distances_to(right, names)) / 2
-        costs += count * _COST_OF_RARITY * ~np.isin(names, _COMMON)
+        costs += count * _COST_OF_RARITY * rare
     return names[int(costs.argmin())]

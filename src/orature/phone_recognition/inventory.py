@@ -16,6 +16,8 @@ from orature.phonetics.ipa import split_phones
 _MOST_PHONES = 1000
 # Such as the n, dʒ and w of a prenasalised, rounded affricate.
 _MOST_PARTS = 4
+# In frames. Phones further apart than this have a pause between them.
+_REACH = 10
 _ENTRY = regex.compile(r'[^\s,;|/\[\]"]+')
 _HEADING = regex.compile(r"(?i)ipa|(phone|phoneme|segment|symbol|sound|vowel|consonant)s?:?")
 
@@ -61,7 +63,10 @@ class Inventory:
         parts = [self.part_for(phone.symbol) for phone in phones]
         fitted, at = [], 0
         while at < len(phones):
-            runs = (tuple(parts[at : at + size]) for size in range(_MOST_PARTS, 0, -1))
+            near = [
+                p for p in phones[at : at + _MOST_PARTS] if p.first <= phones[at].after + _REACH
+            ]
+            runs = (tuple(parts[at : at + size]) for size in range(len(near), 0, -1))
             run = next(filter(self._entries.__contains__, runs), None)
             run = run or (nearest(parts[at], self._singles),)
             heard = phones[at : at + len(run)]

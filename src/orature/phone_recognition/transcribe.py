@@ -67,7 +67,7 @@ def phones(
         if not utterances:
             return
         if units == "clusters":
-            found = known or find_clusters(models, listener, utterances, progress)
+            found = known or find_clusters(models, listener, corpus.utterances, progress)
             if save_clusters:
                 found.save(Path(save_clusters))
         read = reader(models, units, own, found)

@@ -24,3 +24,9 @@ PINYIN = _table(
 """Initials, and finals in their full spelling. ï is the vowel of zi and zhi."""
 
 ALPHABETS = {"english": ARPABET, "mandarin": PINYIN}
+
+
+def from_arpabet(symbols: list[str]) -> list[str] | None:
+    """In IPA, or `None` unless most are ARPABET. The rest, such as SIL, are left out."""
+    known = [ARPABET[name] for symbol in symbols if (name := symbol.rstrip("012")) in ARPABET]
+    return [phone for own in known for phone in own] if 2 * len(known) > len(symbols) else None

@@ -64,6 +64,7 @@ class Index:
         rows = rows_by_recording(utterances)
         self.recordings = list(rows)
         self.problems: list[str] = []
+        self.unreadable: set[Path] = set()
         self._utterances = [[utterances[row] for row in own] for own in rows.values()]
         self._listener, self._layers = listener, layers
         self._cache = FrameCache("index")
@@ -75,17 +76,21 @@ class Index:
             key = _identity(path, own)
             if (entry := self._cache.get(f"{layer.name} {key}")) is None:
                 missing[path] = number, key
-            elif entry:
-                yield _stretch(number, entry)
+            else:
+                self.problems += (
+                    entry["problems"].tobytes().decode().splitlines() if "problems" in entry else []
+                )
+                yield from [_stretch(number, entry)] if "times" in entry else ()
         utterances = [u for number, _ in missing.values() for u in self._utterances[number]]
         for heard in self._listener.map(self._coded, utterances, progress, "Indexing"):
             self.problems += (problems := faults(heard, utterances))
             number, key = missing[heard.path]
+            self.unreadable |= {heard.path} if heard.error else set()
             windows = [window for own in heard.results.values() for window in own]
             for column, each in enumerate(self._layers):
                 entry = _entry([(start, end, codes[column]) for start, end, codes in windows])
-                if not problems:
-                    self._cache.put(f"{each.name} {key}", entry)
+                if not heard.error:
+                    self._cache.put(f"{each.name} {key}", entry | _kept(problems))
                 if entry and each is layer:
                     yield _stretch(number, entry)
         self._cache.trim()
@@ -119,6 +124,11 @@ def _entry(windows: Sequence[tuple[float, float, NDArray[Any]]]) -> Arrays:
     if not windows:
         return {}
     return {"times": np.concatenate(times, dtype=np.float32), "codes": np.concatenate(codes)}
+
+
+def _kept(problems: Sequence[str]) -> Arrays:
+    text = "\n".join(problems).encode(errors="replace")
+    return {"problems": np.frombuffer(text, np.uint8)} if problems else {}
 
 
 def _stretch(number: int, entry: Arrays) -> Stretch:

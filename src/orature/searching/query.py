@@ -17,7 +17,7 @@ from orature.encoder.frames import Features, Frames
 from orature.errors import OratureError
 from orature.files import PathLike
 from orature.phone_recognition.sounds import STEPS_PER_SECOND, Embedder, vectors_of
-from orature.phonetics.alphabets import ARPABET
+from orature.phonetics.alphabets import from_arpabet
 from orature.phonetics.features import distances, is_phone
 from orature.phonetics.ipa import split_phones
 from orature.searching.spoken import SpokenPattern
@@ -43,12 +43,12 @@ def is_bracketed(query: str) -> bool:
 
 
 def is_recording(query: PathLike) -> bool:
-    """A typed word may happen to be the name of a folder or of a text file."""
-    return (
-        not isinstance(query, str)
-        or is_media(Path(query))
-        or (os.path.isfile(query) and bool(Path(query).suffix))
-    )
+    """A typed word may happen to be the name of a folder, or of a file with no suffix."""
+    if not isinstance(query, str):
+        return True
+    like_a_path = is_media(Path(query)) or bool(regex.search(r"[/\\]", query))
+    is_file = os.path.isfile(query) and bool(Path(query).suffix)
+    return not is_bracketed(query) and (like_a_path or is_file)
 
 
 def spoken_pattern(
@@ -89,11 +89,7 @@ def _sounding_steps(samples: Samples, path: Path) -> NDArray[np.intp]:
 
 def phone_pattern(query: str, units: list[str]) -> TypedPattern:
     """The query is IPA or, in capitals with spaces between them, ARPABET."""
-    names = [name.rstrip("012") for name in query.strip(" /[]").split()]
-    if len(names) > 1 and set(names) <= ARPABET.keys():
-        phones = [phone for name in names for phone in ARPABET[name]]
-    else:
-        phones = split_phones(query)
+    phones = from_arpabet(query.strip(" /[]").split()) or split_phones(query)
     check_length(query, len(phones))
     if strange := [phone for phone in phones if not is_phone(phone)]:
         raise OratureError(

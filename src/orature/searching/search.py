@@ -26,6 +26,8 @@ from orature.spelling.tokens import BOUNDARY, unit_of
 if TYPE_CHECKING:
     from orature.recognizer.model import Model
 
+_MOST_HITS = 1000
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -73,13 +75,15 @@ def search(
     """Find where `query` is said. The first search indexes `audio`, and later ones reuse that.
 
     The query is a recording, or its part from `start` to `end`; or phones in IPA; or, with `model`,
-    a written word. `output` is as for `transcribe`; a folder gets the recordings that have hits.
+    a written word. `output` is as for `transcribe`.
     """
     spoken, label = queries.is_recording(query), " ".join(str(query).split())
+    if not 1 <= limit <= _MOST_HITS:
+        raise OratureError(f"--limit {limit}: give a number from 1 to {_MOST_HITS}.")
     if not spoken and (start, end) != (None, None):
         raise OratureError(f"{label}: not a recording, so it has no --start or --end.")
     if model is not None and not spoken and not queries.is_bracketed(label):
-        plan = _for_word(label, model)
+        plan = _for_word(label, model, progress)
     else:
         plan = _for_sounds(query, start, end, PhoneModels(phone_models), encoder, progress)
     corpus = read_audio(audio, tiers)
@@ -95,9 +99,11 @@ def search(
             figures = (round(figure, 3) for figure in (match.start, match.end, match.score))
             hits.append(Hit(index.recordings[match.recording], *figures))
         yield from index.problems
-        yield from _transcripts(hits, label, index.recordings)
+        yield from _transcripts(
+            hits, label, [p for p in index.recordings if p not in index.unreadable]
+        )
 
-    return Hits(hits, run_batch(job, corpus, output, file_format, force, every=False).problems)
+    return Hits(hits, run_batch(job, corpus, output, file_format, force).problems)
 
 
 def _for_sounds(
@@ -125,7 +131,7 @@ def _for_sounds(
     )
 
 
-def _for_word(query: str, model: "Model | PathLike") -> _Plan:
+def _for_word(query: str, model: "Model | PathLike", progress: Progress) -> _Plan:
     from orature.recognizer.model import opened  # Other queries need no decoder.
 
     model = opened(model)
@@ -134,14 +140,15 @@ def _for_word(query: str, model: "Model | PathLike") -> _Plan:
     tokens = model.speller.sentence(words, model.decoder.tokens.ids)
     said = [unit_of(token) for token in tokens if token != BOUNDARY and unit_of(token) in units]
     queries.check_length(query, len(said))
+    if len(tokens) < len(model.speller.sentence(words)):
+        progress.note(f"The model lacks some of these letters, so it seeks “{''.join(said)}”.")
     name = f"{model.encoder.fingerprint} {model.head.fingerprint}"
     layer = Layer(name, partial(likeliest_units, model.head))
     return _Plan(queries.word_pattern(said, units), model.encoder, [layer])
 
 
 def _transcripts(hits: Sequence[Hit], label: str, recordings: Sequence[Path]) -> list[Transcript]:
-    """With no hits there is one empty transcript, so that an empty table is still written."""
-    found: dict[Path, list[Segment]] = {} if hits else {path: [] for path in recordings[:1]}
+    found: dict[Path, list[Segment]] = {path: [] for path in recordings}
     for rank, hit in enumerate(hits):
         segment = Segment(hit.start, hit.end, label, (), row=rank, score=hit.score)
         found.setdefault(hit.path, []).append(segment)

@@ -1,7 +1,7 @@
 """Match a spoken example: subsequence dynamic time warping on sound vectors."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,6 +22,8 @@ _IDENTICAL = 0.9
 class SpokenPattern:
     vectors: Features
     """Scaled by each step's weight."""
+    original: "SpokenPattern | None" = None
+    """What a refined pattern was at first. Copies of that still come before all else."""
 
     @classmethod
     def of(cls, vectors: Features) -> "SpokenPattern":
@@ -34,11 +36,15 @@ class SpokenPattern:
         return 2 * len(self.vectors)
 
     def reversed(self) -> "SpokenPattern":
-        return replace(self, vectors=self.vectors[::-1].copy())
+        return SpokenPattern(self.vectors[::-1].copy(), self.original and self.original.reversed())
 
     def scores(self, stretch: Stretch) -> Features:
         """The mean similarity of the best match that ends at each step."""
-        return np.asarray(self._totals(stretch)[-1] / len(self.vectors))
+        scores = np.asarray(self._totals(stretch)[-1] / len(self.vectors))
+        if self.original is None:
+            return scores
+        before = self.original.scores(stretch)
+        return np.where(before >= _IDENTICAL, before, scores * np.float32(_IDENTICAL))
 
     def _totals(self, stretch: Stretch) -> Features:
         similarities = self.vectors @ vectors_of(stretch.codes).T
@@ -58,4 +64,4 @@ class SpokenPattern:
         change -= _CONTRAST * matches[_SURELY_WRONG_FROM : 6 * _SURELY_WRONG_FROM].mean(0)
         weights = np.linalg.norm(self.vectors, axis=1, keepdims=True)
         moved = self.vectors + _FEEDBACK * change * weights
-        return SpokenPattern(moved * weights / np.linalg.norm(moved, axis=1, keepdims=True))
+        return SpokenPattern(moved * weights / np.linalg.norm(moved, axis=1, keepdims=True), self)

@@ -20,31 +20,31 @@ class Calibration:
 
     def chances(self, scores: Features) -> Floats:
         """The last is the chance of none of the topics."""
-        logits = np.append(self.scale * scores.astype(float), self.none)
-        return np.asarray(np.exp(logits - np.logaddexp.reduce(logits)))
+        return np.asarray(np.exp(_log_chances(scores, self.scale, self.none)))
 
     @classmethod
     def of(cls, scores: Features, labels: Ints) -> "Calibration":
         """From held-out scores (answer, topic).
 
-        An answer stands for off-topic speech too, once its own topic is struck out.
+        An answer stands for off-topic speech too, once its own topic scores as the others do.
         """
         from scipy.optimize import minimize
 
-        spread = float(scores.std()) + 1e-6
         own = np.eye(scores.shape[1], dtype=bool)[labels]
+        off_topic = np.where(own, scores.mean(1, where=~own, keepdims=True), scores)
+        spread = float(scores.std(1).mean()) + 1e-6
 
         def loss(settings: Floats) -> float:
-            logits = scores * settings[0] / spread
-            others = np.logaddexp(
-                np.logaddexp.reduce(np.where(own, -np.inf, logits), 1), settings[-1]
-            )
-            on_topic, off_topic = (
-                np.logaddexp(others, logits[own]) - logits[own],
-                others - settings[-1],
-            )
-            total = ((1 - _OFF_TOPIC) * on_topic + _OFF_TOPIC * off_topic).sum()
-            return float(total + _PULL * (settings[0] - 1) ** 2 + 0.01 * settings[-1] ** 2)
+            scale, none = settings[0] / spread, settings[1]
+            total = (1 - _OFF_TOPIC) * _log_chances(scores, scale, none)[:, :-1][own].sum()
+            total += _OFF_TOPIC * _log_chances(off_topic, scale, none)[:, -1].sum()
+            return float(_PULL * (settings[0] - 1) ** 2 + _PULL / 20 * none**2 - total)
 
         best = minimize(loss, np.ones(2), bounds=[(0.05, None), (None, None)]).x
         return cls(float(best[0] / spread), float(best[1]))
+
+
+def _log_chances(scores: Features, scale: float, none: float) -> Floats:
+    centred = scores.astype(float) - scores.mean(-1, keepdims=True)
+    logits = np.insert(scale * centred, scores.shape[-1], none, -1)
+    return np.asarray(logits - np.logaddexp.reduce(logits, -1, keepdims=True))

@@ -13,9 +13,9 @@ from orature.scoring.statistics import share_interval
 from orature.topics.classifier import Classifier
 from orature.topics.cnn import Cnn
 from orature.topics.folds import folds_of
-from orature.topics.labels import key_of, read_labelled
+from orature.topics.labels import NONE_OF_THESE, key_of, read_labelled
 from orature.topics.material import TopicOptions, gather, heard_answers
-from orature.topics.model import NONE_OF_THESE, TopicModel, opened
+from orature.topics.model import TopicModel, opened
 from orature.topics.speech import Speech
 from orature.topics.timeline import overall, passages
 from orature.topics.train import DEFAULT_OPTIONS

@@ -19,7 +19,7 @@ from orature.phone_recognition.pairing import ForeignReader
 from orature.phone_recognition.reading import as_segment
 from orature.phone_recognition.sounds import STEPS_PER_SECOND, Embedder, vectors_of
 from orature.phone_recognition.transcribe import Read, reader
-from orature.phonetics.alphabets import ARPABET
+from orature.phonetics.alphabets import from_arpabet
 from orature.phonetics.ipa import split_phones
 from orature.progress import Progress
 from orature.topics.speech import Speech
@@ -74,8 +74,8 @@ def _add_mfcc(heard: Heard[Speech]) -> None:
 def given_phones(text: str) -> Speech:
     """Symbols with spaces between them. ARPABET is read as IPA, as is a string with no spaces."""
     symbols = text.replace("|", " ").split()
-    if all(symbol.rstrip("012") in ARPABET for symbol in symbols):
-        return Speech.of_phones([p for symbol in symbols for p in ARPABET[symbol.rstrip("012")]])
+    if phones := from_arpabet(symbols):
+        return Speech.of_phones(phones)
     if len(symbols) == 1:
         return Speech.of_phones(split_phones(text))
     return Speech.of_phones(
@@ -102,7 +102,8 @@ def speech_of(
     if ear is None or any(answer.phones is not None for answer in answers):
         raise OratureError(
             "Recordings and tables of phones cannot be mixed, in training or after it. "
-            "Run `orature phones` on the recordings, and give its text as a `phones` column."
+            "Run `orature phones` on the recordings, and give its text as a `phones` column, "
+            "in a table with no `path`."
         )
     for heard in ear.hear(answers, jobs, progress):
         yield from faults(heard, answers)

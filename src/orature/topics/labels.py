@@ -9,14 +9,17 @@ from pathlib import Path
 
 import regex
 
+from orature.audio.stream import duration
 from orature.corpus.media import MediaFinder, files_under, folded, is_media
 from orature.corpus.read import TIER_SUFFIXES, Sources, as_paths, read_audio, read_corpus
 from orature.corpus.records import Corpus, Seconds, Utterance, rows_by_recording
 from orature.corpus.table import TABLE_SUFFIXES, read_table
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.errors import OratureError
+from orature.files import read_text
 from orature.progress import Progress
 
+NONE_OF_THESE = "none of these"
 MARKS = ("questions", "answers")
 FEWEST_EXAMPLES = 2
 MOST_TOPICS = 500
@@ -67,7 +70,7 @@ def read_labelled(
 
 
 def learnable_topics(answers: Sequence[Utterance], progress: Progress) -> list[str]:
-    counts = Counter(answer.topic for answer in answers)
+    counts = Counter(a.topic for a in answers if key_of(a.topic) != key_of(NONE_OF_THESE))
     topics = sorted(topic for topic, count in counts.items() if count >= FEWEST_EXAMPLES)
     if lone := sorted(counts.keys() - topics):
         listed = ", ".join(f"“{topic[:40]}”" for topic in lone[:10])
@@ -119,10 +122,7 @@ def _labelled(path: Path, tiers: TierChoice, marks: str | None, progress: Progre
 
 
 def _has_topics(table: Path) -> bool:
-    try:
-        return any(answer.topic for answer in _table(table).utterances)
-    except OratureError:
-        return False
+    return "topic" in folded(read_text(table))
 
 
 def _filed(recording: Path, folder: Path) -> Utterance:
@@ -131,16 +131,17 @@ def _filed(recording: Path, folder: Path) -> Utterance:
 
 
 def _from_tier(corpus: Corpus, marks: str | None, progress: Progress) -> Corpus:
-    """The tier's participant may be the interviewer, so the recording stands for the speaker."""
-    marked = [replace(u, topic=u.text, text="", speaker=str(u.path)) for u in corpus.utterances]
+    marked = [replace(u, topic=u.text, text="") for u in corpus.utterances]
     runs = [[marked[row] for row in rows] for rows in rows_by_recording(marked).values()]
-    if marks is None:
-        marks = "questions" if _are_questions(runs) else "answers"
+    if marks is None and marked:
+        marks = _evident_marks(runs)
         meaning = "a question, answered by what follows" if marks == MARKS[0] else "an answer"
         progress.note(f"Each annotation is taken as {meaning}. --marks can say otherwise.")
-    if marks == "questions":
+    if marks == "questions":  # The tier's participant is then the interviewer.
         marked = [
-            replace(question, start=question.end, end=following.start if following else None)
+            replace(
+                question, speaker="", start=question.end, end=following.start if following else None
+            )
             for run in runs
             for question, following in zip(run, [*run[1:], None], strict=True)
             if question.end is not None
@@ -149,11 +150,19 @@ def _from_tier(corpus: Corpus, marks: str | None, progress: Progress) -> Corpus:
     return replace(corpus, utterances=marked)
 
 
-def _are_questions(runs: Sequence[Sequence[Utterance]]) -> bool:
-    """Questions are short, and leave room for their answers."""
+def _evident_marks(runs: Sequence[Sequence[Utterance]]) -> str:
+    """Questions are short and leave room for their answers, while answers fill the time."""
     marked = [u for run in runs for u in run]
     gaps = [after.start - before.span[1] for run in runs for before, after in pairwise(run)]
-    length = statistics.median([u.span[1] - u.start for u in marked] or [0])
-    room = statistics.median(gaps or [_LONGEST_QUESTION])
+    gaps = gaps or [duration(u.path) - u.span[1] for u in marked[:20]]
+    length = statistics.median(u.span[1] - u.start for u in marked)
+    room = statistics.median(gaps)
     asking = sum(bool(_QUESTION_MARK.search(u.topic)) for u in marked) > len(marked) / 2
-    return length <= _LONGEST_QUESTION and room > (length / 2 if asking else length)
+    if room < length / 2 or length > _LONGEST_QUESTION:
+        return "answers"
+    if asking or room > 2 * length:
+        return "questions"
+    raise OratureError(
+        f"{marked[0].source}: the annotations could be questions, answered by what follows, or "
+        "the answers themselves. Write --marks questions or --marks answers."
+    )

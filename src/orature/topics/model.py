@@ -23,7 +23,6 @@ from orature.topics.methods import CLASSIFIERS, GIVEN_PHONES
 from orature.topics.speech import Keyword, Speech
 
 FORMAT_VERSION = 1
-NONE_OF_THESE = "none of these"
 
 _MANIFEST, _WEIGHTS, _OCCURRENCES = "topics.json", "topics.safetensors", "keywords.json"
 _CLUSTERS, _PHONE_MODELS = "clusters.json", "phone-models"

@@ -2,10 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from orature.batch.run import Results, run_batch
 from orature.corpus.read import Sources
-from orature.corpus.records import TOPICS, Seconds, Segment, Transcript, Utterance, Word
+from orature.corpus.records import (
+    TOPICS,
+    Seconds,
+    Segment,
+    Transcript,
+    Utterance,
+    Word,
+    rows_by_recording,
+)
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.errors import OratureError
 from orature.files import PathLike
@@ -13,8 +22,8 @@ from orature.lm.ngram import Floats
 from orature.output.destination import is_table
 from orature.progress import QUIET, Progress
 from orature.topics.hearing import speech_of
-from orature.topics.labels import read_unlabelled
-from orature.topics.model import NONE_OF_THESE, TopicModel, opened
+from orature.topics.labels import NONE_OF_THESE, read_unlabelled
+from orature.topics.model import TopicModel, opened
 from orature.topics.speech import Occurrence, Speech
 from orature.topics.timeline import overall, passages
 
@@ -42,18 +51,26 @@ def predict_topics(
         raise OratureError(f"{output}: phones have no recording to annotate. Write a .tsv file.")
 
     def job(answers: Sequence[Utterance]) -> Iterator[Transcript | str]:
+        # In a table, an answer that cannot be heard keeps its row, so that later rows keep theirs.
+        waiting = rows_by_recording(answers) if output is not None and not on_tiers else {}
+
+        def blank(row: int) -> Segment:
+            return Segment(answers[row].start, answers[row].end or 0, "", (), row=row)
+
         for outcome in speech_of(answers, model.ear, jobs, progress):
             if isinstance(outcome, str):
                 yield outcome
                 continue
+            (path, heard), split = outcome, timeline or on_tiers
             segments = [
                 replace(segment, speaker=answers[row].speaker, row=row)
-                for row, (speech, end) in outcome[1].items()
-                for segment in _segments(
-                    model, speech, answers[row].start, end, timeline or on_tiers, jobs
-                )
+                for row, (speech, end) in heard.items()
+                for segment in _segments(model, speech, answers[row].start, end, split, jobs)
             ]
-            yield Transcript(outcome[0], tuple(segments), TOPICS)
+            segments += [blank(row) for row in waiting.pop(path, ()) if row not in heard]
+            yield Transcript(path, tuple(segments), TOPICS)
+        if output is not None and not Path(output).is_dir():
+            yield from (Transcript(p, tuple(map(blank, own)), TOPICS) for p, own in waiting.items())
 
     return run_batch(job, corpus, output, file_format, force)
 
