@@ -23,8 +23,10 @@ def test_topics_are_told_in_a_new_voice(answers, topic_model):
 def test_speech_on_no_topic_and_silence(answers, topic_model, tmp_path):
     silence = write_audio(tmp_path / "silence.wav", np.zeros(32000))
     found = orature.predict_topics(topic_model, [silence, *answers.off_topic]).transcripts
-    nones = [transcript.text == "none of these" for transcript in found]
-    assert nones[0] and np.mean(nones) >= 0.5
+    silent, *chances = (dict(each.segments[0].ranking)["none of these"] for each in found)
+    assert silent == 1 and np.median(chances) > 0.25
+    on_topic = orature.predict_topics(topic_model, answers.test).transcripts
+    assert np.median([dict(each.segments[0].ranking)["none of these"] for each in on_topic]) < 0.05
 
 
 def test_a_result_depends_on_no_other_recording_nor_on_the_models_place(

@@ -23,21 +23,23 @@ class Calibration:
         return np.asarray(np.exp(_log_chances(scores, self.scale, self.none)))
 
     @classmethod
-    def of(cls, scores: Features, labels: Ints) -> "Calibration":
+    def of(cls, scores: Features, labels: Ints, backwards: Features) -> "Calibration":
         """From held-out scores (answer, topic).
 
-        An answer stands for off-topic speech too, once its own topic scores as the others do.
+        Off-topic speech is stood in for by the same answers: played `backwards`, which keeps the
+        voice but no word, and with their own topic scoring as the others do.
         """
         from scipy.optimize import minimize
 
         own = np.eye(scores.shape[1], dtype=bool)[labels]
-        off_topic = np.where(own, scores.mean(1, where=~own, keepdims=True), scores)
+        levelled = np.where(own, scores.mean(1, where=~own, keepdims=True), scores)
+        off_topic = np.vstack([backwards, levelled])
         spread = float(scores.std(1).mean()) + 1e-6
 
         def loss(settings: Floats) -> float:
             scale, none = settings[0] / spread, settings[1]
             total = (1 - _OFF_TOPIC) * _log_chances(scores, scale, none)[:, :-1][own].sum()
-            total += _OFF_TOPIC * _log_chances(off_topic, scale, none)[:, -1].sum()
+            total += _OFF_TOPIC / 2 * _log_chances(off_topic, scale, none)[:, -1].sum()
             return float(_PULL * (settings[0] - 1) ** 2 + _PULL / 20 * none**2 - total)
 
         best = minimize(loss, np.ones(2), bounds=[(0.05, None), (None, None)]).x

@@ -32,7 +32,14 @@ def train_detectors(examples: Examples, jobs: int | None, seed: int) -> Detector
     deviation = np.sqrt(squares / (others + _USUAL_ANSWERS))
     fired = firing(matches, mean, deviation)
     ridge = RidgeClassifier(_RIDGE * float(fired.var(0).sum()) + 1e-6)
-    weights, biases = fitted(ridge, fired, labels, examples.topics)
+    # A class for speech on no topic, or the absence of all other words would count for a topic.
+    draw = np.random.default_rng(seed)
+    lenders = [draw.choice(np.flatnonzero(labels != own).tolist() or [0]) for own in labels]
+    both = np.vstack([fired, np.where(elsewhere, fired, fired[lenders])])
+    with_none = np.append(labels, np.full(len(labels), examples.topics))
+    weights, biases = (
+        part[..., :-1] for part in fitted(ridge, both, with_none, examples.topics + 1)
+    )
 
     finder = WordFinder(discovery, examples)
     words = [word for topic in range(examples.topics) for word in finder.words(banks, topic)]

@@ -1,7 +1,7 @@
 """An answer as the classifiers take it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,9 @@ class Speech:
         if not parts:
             return cls.of_phones([])
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def backwards(self) -> "Speech":
+        return replace(self, values=self.values[::-1].copy(), phones=self.phones[::-1])
 
     def span(self, first: int, last: int) -> tuple[Seconds, Seconds]:
         """The times of a run of steps."""

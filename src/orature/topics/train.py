@@ -56,18 +56,18 @@ def train_topics(
     examples, method = material.examples, material.method
     folds, speakers_apart = folds_of(material.answers, examples.labels, _FOLDS, options.seed)
     folds = folds[: -(-_ENOUGH_HELD_OUT * len(folds) // len(examples.labels))]
-    held_scores = []
+    held_scores, backwards = [], []
     for done, (train, held) in enumerate(folds):
         progress.update("Learning the topics", done / (len(folds) + 1))
-        held_scores += method.fit(examples.part(train)).all_scores(
-            examples.part(held).answers, jobs
-        )
+        partial, answers = method.fit(examples.part(train)), examples.part(held).answers
+        held_scores += partial.all_scores(answers, jobs)
+        backwards += partial.all_scores([answer.backwards() for answer in answers], jobs)
     progress.update("Learning the topics", len(folds) / (len(folds) + 1))
     classifier = method.fit(examples)
     progress.update("Learning the topics", 1)
 
     labels = np.concatenate([examples.labels[held] for _, held in folds])
-    calibration = Calibration.of(np.array(held_scores), labels)
+    calibration = Calibration.of(np.array(held_scores), labels, np.array(backwards))
     guesses = [calibration.chances(scores)[:-1].argmax() for scores in held_scores]
     accuracy = 100 * float(np.mean(labels == guesses))
     lengths = np.quantile([len(answer.times) for answer in examples.answers], (0.5, 0.95))
