@@ -34,7 +34,7 @@ def encoder():
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """The folder that the demo leaves, with its model."""
+    """The folder that the demo leaves, with a model trained on default options."""
     folder = tmp_path_factory.mktemp("demo")
     orature.demo(folder)
     return folder

@@ -48,7 +48,7 @@ def test_an_inventory_limits_the_phones_and_lowers_the_error(tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["m b mb a", "\ufeffPhonemes\r\n/m/, /b/;[mb]\r\n\r\n# vowels\r\nA\r\n˥ ˩", "a\nmb\nb\nm"],
+    ["m b mb a", "\ufeffPhonemes\r\n/m/, /b/;[mb]\r\n\r\n# vowels\r\na\r\n˥ ˩", "A\nMB\nB\nM"],
 )
 def test_inventories_as_people_type_them(tmp_path, text):
     (tmp_path / "own").write_text(text, "utf-8")
@@ -58,7 +58,14 @@ def test_inventories_as_people_type_them(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("", "no single"), ("a\nп", "line 2"), ("a " * 1001, "over")]
+    ("text", "cause"),
+    [
+        ("", "no single"),
+        ("a sh", "ʃ for sh"),
+        ("a N", "SAMPA"),
+        ("a\nп", "line 2"),
+        ("a " * 1001, "over"),
+    ],
 )
 def test_bad_inventories_are_named(tmp_path, text, cause):
     (tmp_path / "own").write_text(text, "utf-8")

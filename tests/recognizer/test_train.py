@@ -51,7 +51,7 @@ def test_long_annotations_with_a_lexicon_more_text_and_a_bad_file(tmp_path, monk
         "lexicon": tmp_path / "lexicon",
         "arpa": tmp_path / "lm.arpa",
     }
-    result = orature.train(table, tmp_path / "model", rules=rules, effort=0.15, **files)
+    result = orature.train(table, tmp_path / "model", rules=rules, effort=0.3, **files)
     (problem,) = result.problems
     assert "gone.wav" in problem
 

@@ -44,9 +44,8 @@ class Budget:
 
     @classmethod
     def for_speech(cls, seconds: float, effort: float = 1.0) -> "Budget":
-        # Small corpora need more passes: 120 over ten minutes, 33 over one hour, 21 over four.
-        hours = 33 * (seconds / 3600) ** (2 / 3)
-        frames = effort * max(hours, min(2 * hours, 33)) * _HOUR
+        # Small corpora need more passes: 60 over ten minutes, and 21 over four hours.
+        frames = effort * 33 * (seconds / 3600) ** (2 / 3) * _HOUR
         frames_per_step = int(np.clip(frames / 700, 32 * FRAMES_PER_SECOND, 96 * FRAMES_PER_SECOND))
         return cls(max(round(frames / frames_per_step), 50), frames_per_step)
 

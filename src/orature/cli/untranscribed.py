@@ -91,5 +91,6 @@ def search(
         progress=ConsoleProgress(),
     )
     recordings = len({hit.path for hit in found.hits})
-    say(f"Hits: {len(found.hits)}; recordings with hits: {recordings}.", error=True)
+    where = f" They are in {output}." if found.hits else ""
+    say(f"Hits: {len(found.hits)}; recordings with hits: {recordings}.{where}", error=True)
     finish(found.problems)

@@ -12,9 +12,6 @@ from orature.scoring.score import Score, score
 
 CORPUS = Path(__file__).with_name("data")
 
-# Synthetic speech is so regular that more would only take longer.
-_EFFORT = 0.4
-
 
 def demo(folder: PathLike = "orature-demo", *, progress: Progress = QUIET) -> Score:
     """Train on ELAN files of synthetic speech, transcribe a new recording, and score the result.
@@ -26,6 +23,6 @@ def demo(folder: PathLike = "orature-demo", *, progress: Progress = QUIET) -> Sc
         raise OratureError(f"{folder}: already exists. Name a new folder: orature demo DIR")
     shutil.copytree(CORPUS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     progress.note("Training on synthetic speech in an invented language.")
-    train(folder / "corpus", folder / "model", effort=_EFFORT, progress=progress)
+    train(folder / "corpus", folder / "model", progress=progress)
     transcribe(folder / "model", folder / "new", folder / "transcripts", progress=progress)
     return score(folder / "new", folder / "transcripts")

@@ -26,7 +26,7 @@ FORMAT_VERSION = 1
 
 Pairs = Counter[tuple[str, str]]
 
-_FEWEST_PAIRS = 30
+_FEWEST_PAIRS = 50
 # An eigenvalue of the normalised Laplacian below this stands for a cluster.
 _NEARLY_NULL = 0.6
 # A phone that only one recogniser heard is kept if it is this sure.
@@ -58,7 +58,7 @@ class Clusters:
     def of(cls, pairs: Pairs) -> "Clusters":
         if pairs.total() < _FEWEST_PAIRS:
             raise OratureError(
-                "There is too little speech to find clusters in. Give a minute or more, "
+                "There is too little speech to find clusters in. Give a few minutes, "
                 "reuse saved clusters with --clusters, or use --units ipa."
             )
         groups: dict[tuple[int, float, float], list[tuple[str, str, int]]] = {}

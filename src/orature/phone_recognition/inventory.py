@@ -19,6 +19,8 @@ _MOST_PARTS = 4
 # In frames. Phones further apart than this have a pause between them.
 _REACH = 10
 _ENTRY = regex.compile(r'[^\s,;|/\[\]"]+')
+# As IPA, these would be read as something that their writer did not mean.
+_DIGRAPH = regex.compile(r"(?i)[bcdgknpstz][hy]")
 _HEADING = regex.compile(r"(?i)ipa|(phone|phoneme|segment|symbol|sound|vowel|consonant)s?:?")
 
 
@@ -41,17 +43,25 @@ class Inventory:
             cells = _ENTRY.findall(unicodedata.normalize("NFC", line.partition("#")[0]))
             for entry in (cell for cell in cells if not _HEADING.fullmatch(cell)):
                 parts = split_phones(entry)
-                if len(parts) > _MOST_PARTS or not all(map(is_phone, parts)):
+                if (
+                    len(parts) > _MOST_PARTS
+                    or not all(map(is_phone, parts))
+                    or _DIGRAPH.search(entry)
+                ):
                     raise OratureError(
-                        f"{path}, line {number}: “{entry[:40]}” is not a phone in IPA. List only "
-                        "phones, and begin titles and notes with #."
+                        f"{path}, line {number}: “{entry[:40]}” is not a phone in IPA. Write ʃ for "
+                        "sh, ɲ for ny and pʰ for ph, and begin titles and notes with #."
                     )
-                entries += [entry.lower()] if parts else []
+                entries += [entry] if parts else []
             if len(entries) > _MOST_PHONES:
                 raise OratureError(f"{path}: lists over {_MOST_PHONES} phones. List each once.")
         if not any(len(split_phones(entry)) == 1 for entry in entries):
             raise OratureError(f"{path}: lists no single phones. Write them apart, as in: p t k")
-        return cls(entries)
+        if any(map(str.islower, entries)) and (capitals := [e for e in entries if e != e.lower()]):
+            raise OratureError(
+                f"{path}: “{capitals[0]}” has a capital, as in SAMPA. Write it in IPA."
+            )
+        return cls([entry.lower() for entry in entries])
 
     def part_for(self, phone: str) -> str:
         if phone not in self._nearest:

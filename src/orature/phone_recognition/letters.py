@@ -89,4 +89,6 @@ def read_letters(path: Path) -> LetterMap:
                 f"{path}, line {number}: write a letter under `letter` and its phones under `ipa`."
             )
         letters[letter] = list(dict.fromkeys([*letters.get(letter, []), *phones]))
+    if not letters:
+        raise OratureError(f"{path}: lists no letters. Add some, or remove the file.")
     return letters

@@ -98,7 +98,8 @@ def _matches(pattern: Pattern, speech: Stretch, count: int) -> Iterator[Match]:
         before = speech[np.arange(end, max(end - pattern.reach, -1), -1)]
         before = before[: int(np.append(before.breaks, True).argmax())]
         start = float(before.times[backward.scores(before).argmax()])
-        stop = float(speech.times[end]) + 1 / STEPS_PER_SECOND
+        after = speech.times[end : end + 1 + pattern.trail]
+        stop = float(after[np.append(np.isnan(after), True).argmax() - 1]) + 1 / STEPS_PER_SECOND
         yield Match(int(speech.recordings[end]), start, stop, min(float(scores[end]), 1))
 
 

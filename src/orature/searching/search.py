@@ -1,5 +1,6 @@
 """Search recordings for a word or a phrase."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -78,6 +79,8 @@ def search(
     a written word. `output` is as for `transcribe`.
     """
     spoken, label = queries.is_recording(query), " ".join(str(query).split())
+    if not spoken and model is None and os.path.isdir(query):
+        raise OratureError(f"{label}: is a folder. Give the query first, with phones as /{label}/.")
     if not 1 <= limit <= _MOST_HITS:
         raise OratureError(f"--limit {limit}: give a number from 1 to {_MOST_HITS}.")
     if not spoken and (start, end) != (None, None):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -24,6 +25,7 @@ class SpokenPattern:
     """Scaled by each step's weight."""
     original: "SpokenPattern | None" = None
     """What a refined pattern was at first. Copies of that still come before all else."""
+    trail: ClassVar[int] = 0
 
     @classmethod
     def of(cls, vectors: Features) -> "SpokenPattern":

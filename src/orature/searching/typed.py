@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +40,8 @@ def likeliest_units(head: Head, frames: Frames) -> NDArray[np.uint16]:
 class TypedPattern:
     likeness: Features
     """For each typed symbol, how far each of the recogniser's units can stand for it."""
+    trail: ClassVar[int] = 2
+    """A unit is marked for a moment only, so its sound goes on for some steps."""
 
     @property
     def reach(self) -> int:

@@ -1,5 +1,6 @@
 """Each topic's keywords and their occurrences, as a table and as a page to listen to."""
 
+import os
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -42,6 +43,12 @@ def topic_keywords(
         ]
         keywords += [TopicKeyword(topic, rank, *each) for rank, each in enumerate(own, 1)]
     files = {} if output is None else _checked_files(Path(output), force)
+    paths = [place.path for keyword in keywords for place in keyword.occurrences]
+    if ".html" in files and paths and model.ear and not any(map(os.path.isfile, paths)):
+        raise OratureError(
+            f"{paths[0]}: the training recordings are gone from there, so the page would have no "
+            "sound. Put them back, train again, or write a .tsv file."
+        )
     if ".tsv" in files:
         rows = (
             (k.topic, str(k.rank), k.text, place.path, place.start, place.end)
