@@ -54,9 +54,9 @@ class Encoder:
         with suppress(OratureError, ValueError):
             return cls(folder)
         progress.note(f"Fetching and preparing {name}. This happens once.")
-        from orature.encoder.export import export  # It imports PyTorch, which takes seconds.
+        from orature.encoder.fetch import fetch  # Its imports are needed only this once.
 
-        network, takes, revision = export(name)
+        network, takes, revision = fetch(name)
         origin = Origin(Path(name).resolve().name if digest else name, revision or digest, takes)
         with atomic(folder) as draft:
             draft.mkdir()

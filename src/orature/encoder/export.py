@@ -1,13 +1,12 @@
-"""Fetch a pretrained model and make an encoder of it. This happens once for each model."""
+"""Make an encoder of any model that Transformers can load."""
 
-import math
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
-from orature.encoder.whisper import whisper_graph
+from orature.encoder.whisper import used_layers, whisper_graph
 from orature.errors import OratureError
 from orature.torch_export import int8_onnx
 
@@ -15,7 +14,7 @@ _WAVEFORM_MODELS = ("wav2vec2", "hubert", "wavlm", "unispeech", "unispeech-sat",
 
 
 def export(name: str) -> tuple[bytes, str, str | None]:
-    """The network, what it takes (`spectrum` or `waveform`), and its revision on the hub."""
+    """As `fetch`."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -33,9 +32,7 @@ def export(name: str) -> tuple[bytes, str, str | None]:
             f"{name}: the encoder cannot be fetched ({str(error).splitlines()[0]}). Check the name "
             "and go online once, or give --encoder a folder that holds the model."
         ) from error
-    # The top third of a speech encoder serves its own languages, and the sounds of others less.
-    top = math.ceil(config.num_hidden_layers * 2 / 3)
-    layers = (max(top // 2, 1), top)
+    layers = used_layers(config.num_hidden_layers)
     if config.model_type == "whisper":
         weights = {key: value.numpy() for key, value in model.encoder.state_dict().items()}
         return whisper_graph(weights, config.encoder_attention_heads, layers), "spectrum", revision

@@ -4,6 +4,7 @@ The graph is laid out directly, so that it holds ONNX Runtime's fused operators 
 convolutions, written as matrix products, are quantised too.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -85,6 +86,12 @@ class _Builder:
         normed = self.op("LayerNormalization", x, *self.pair(f"{name}.final_layer_norm"))
         wide = self.linear(normed, *self.pair(f"{name}.fc1"))
         return self.op("Add", x, self.linear_after_gelu(wide, *self.pair(f"{name}.fc2")))
+
+
+def used_layers(count: int) -> tuple[int, int]:
+    """The top third of a speech encoder serves its own languages, and the sounds of others less."""
+    top = math.ceil(count * 2 / 3)
+    return max(top // 2, 1), top
 
 
 def whisper_graph(weights: Mapping[str, Weights], heads: int, layers: Sequence[int]) -> bytes:
