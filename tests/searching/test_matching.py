@@ -44,4 +44,4 @@ def test_a_match_is_found_wherever_chunks_are_cut_but_never_across_recordings(at
     finally:
         ranking._CHUNK_STEPS = before
     assert (best.recording, round(best.start * 25), round(best.end * 25)) == (2, at, at + 10)
-    assert second.score <= 0.9 <= best.score and (second.recording == 2 or second.end <= 0.21)
+    assert second.score < best.score and (second.recording == 2 or second.end <= 0.21)

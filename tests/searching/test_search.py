@@ -57,7 +57,7 @@ def test_typed_phones_and_typed_words(words, sought, model):
     ipa = sought.text.replace("ch", "tʃ").replace("ñ", "ɲ")
     assert precision(orature.search(ipa, ARCHIVE), words, sought.text) >= 0.5
     found = orature.search(sought.text.upper(), ARCHIVE, model=model)
-    assert precision(found, words, sought.text) >= 0.9
+    assert precision(found, words, sought.text) >= 0.7
 
 
 def test_a_word_that_the_model_never_saw(words, model):

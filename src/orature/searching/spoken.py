@@ -46,7 +46,7 @@ class SpokenPattern:
         if self.original is None:
             return scores
         before = self.original.scores(stretch)
-        return np.where(before >= _IDENTICAL, before, scores * np.float32(_IDENTICAL))
+        return np.where(before >= _IDENTICAL, before, scores.clip(max=1) * np.float32(_IDENTICAL))
 
     def _totals(self, stretch: Stretch) -> Features:
         similarities = self.vectors @ vectors_of(stretch.codes).T
