@@ -18,8 +18,11 @@ def confidence_quality(test: Path, transcripts: list[orature.Transcript]) -> dic
     truth = {u.path: rules.apply(u.text).words for u in orature.read_corpus(test).utterances}
     chances, right = [], []
     for transcript in transcripts:
-        chances += [word.confidence for segment in transcript.segments for word in segment.words]
-        right += matched_positions(rules.apply(transcript.text).words, truth[transcript.path])
+        words = [word for segment in transcript.segments for word in segment.words]
+        chances += [word.confidence for word in words]
+        # Word by word, since the rules drop one that looks like markup.
+        heard = [rules.apply(word.text).text for word in words]
+        right += matched_positions(heard, truth[transcript.path])
     bins = np.minimum(np.multiply(chances, BINS).astype(int), BINS - 1)
     gaps = np.bincount(bins, np.subtract(chances, right))
     area, error = roc_auc_score(right, chances), np.abs(gaps).sum() / len(right)
