@@ -2,15 +2,16 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
 
 from orature.errors import OratureError
-from orature.files import content_digest, read_text, refuse_existing
+from orature.files import content_digest, read_text, refuse_existing, write_text
 
 _SIGNS_OF_DAMAGE = ValueError, LookupError, TypeError, OSError, RuntimeError, SafetensorError
 
@@ -36,6 +37,20 @@ def checked_manifest(folder: Path, name: str, newest: int, maker: str) -> Iterat
         raise OratureError(
             f"{folder}: the model is damaged ({error}). Copy it again, or train it again."
         ) from error
+
+
+def write_manifest(
+    folder: Path, name: str, number: int, facts: dict[str, Any], editable: Collection[str] = ()
+) -> None:
+    """Complete a folder, with its format's `number` and a digest of each file not `editable`."""
+    files = (f for f in sorted(folder.rglob("*")) if f.is_file() and f.name not in editable)
+    manifest = {
+        "format_version": number,
+        "orature_version": version("orature"),
+        **facts,
+        "files": {file.relative_to(folder).as_posix(): content_digest(file) for file in files},
+    }
+    write_text(folder / name, json.dumps(manifest, ensure_ascii=False, indent=1) + "\n")
 
 
 def check_output(folder: Path, own_files: Sequence[str], force: bool) -> None:

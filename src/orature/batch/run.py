@@ -22,11 +22,7 @@ class Results:
 
 
 def run_batch(
-    job: Job,
-    corpus: Corpus,
-    output: PathLike | None,
-    file_format: str | None,
-    force: bool,
+    job: Job, corpus: Corpus, output: PathLike | None, file_format: str | None, force: bool
 ) -> Results:
     results = Results(problems=list(corpus.problems))
     recordings = list(dict.fromkeys(utterance.path for utterance in corpus.utterances))
@@ -39,7 +35,7 @@ def run_batch(
         destination = Destination(
             output, recordings, file_format=file_format, force=force, inputs=corpus.files
         )
-        for recording in () if destination.single else recordings:
+        for recording in recordings:
             try:
                 destination.check(recording)
             except (OratureError, OSError) as error:

@@ -39,9 +39,8 @@ class FrameCache:
 
     def _file(self, key: str) -> str:
         name = hashlib.sha256(key.encode()).hexdigest()[:32]
-        return os.path.join(
-            self._folder, name[:2], name
-        )  # A `Path` would cost as much as the read.
+        # A `Path` would cost as much as the read.
+        return os.path.join(self._folder, name[:2], name)
 
     def __contains__(self, key: str) -> bool:
         """Asking counts as use, so that the entry is not dropped just before it is read."""

@@ -61,32 +61,35 @@ class Destination:
     ) -> None:
         self._output, self._force, self._inputs = absolute(Path(output)), force, set(inputs)
         suffix, self._format = _suffix(self._output), _format(self._output, file_format)
-        self.single = suffix in FORMATS
-        self._names = {} if self.single else distinct_names(recordings)
+        self._single = suffix in FORMATS
+        self._names = {} if self._single else distinct_names(recordings)
         self._held: list[Transcript] = []
         if self._format not in FORMATS or suffix in _LIKELY_MEANT_AS_FILES:
             raise OratureError(
                 f"{output}: Orature cannot write that format. Use {', '.join(FORMATS)}."
             )
-        if self.single and self._format != suffix:
-            raise OratureError(f"{output}: the name contradicts --format. Change either.")
-        if self.single and self._format in _FOR_ONE and len(recordings) > 1:
+        if self._single and self._format != suffix:
+            raise OratureError(
+                f"{output}: the name contradicts --format {self._format}. Change either."
+            )
+        if self._single and self._format in _FOR_ONE and len(recordings) > 1:
             raise OratureError(f"{output}: this format holds one recording. Give a folder for -o.")
-        if self.single:
+        if self._single:
             self._check(self._output)
         elif self._output.is_file():
             raise OratureError(f"{output}: is a file. Give a folder, or a name such as out.tsv.")
-        (self._output.parent if self.single else self._output).mkdir(parents=True, exist_ok=True)
+        (self._output.parent if self._single else self._output).mkdir(parents=True, exist_ok=True)
 
     def check(self, recording: Path) -> None:
         """Raise if this recording's result would replace something."""
-        self._check(self._file_for(recording))
+        if not self._single:  # One file for all was checked at the start.
+            self._check(self._file_for(recording))
 
     def add(self, transcript: Transcript) -> None:
         file = self._file_for(transcript.path)
         if self._format in _FOR_ONE:
             self._write(file, _FOR_ONE[self._format](transcript, file))
-        elif self.single:
+        elif self._single:
             self._held.append(transcript)
         else:
             self._write(file, _FOR_MANY[self._format]([transcript]))
@@ -97,7 +100,7 @@ class Destination:
 
     def _file_for(self, recording: Path) -> Path:
         suffix = "TextGrid" if self._format == "textgrid" else self._format
-        return self._output if self.single else self._output / f"{self._names[recording]}.{suffix}"
+        return self._output if self._single else self._output / f"{self._names[recording]}.{suffix}"
 
     def _check(self, file: Path) -> None:
         if file.resolve() in self._inputs:

@@ -45,15 +45,15 @@ def guess_letters(sentences: Sequence[tuple[Sequence[str], Sequence[str]]]) -> L
     own = ["".join(map(base_letters, split_phones(letter))) for letter in letters]
     prior = (1 + _AS_IN_IPA * np.equal.outer(own, list(map(base_letters, phones)))) / len(phones)
     counts, uses = prior, np.ones(len(letters))
-    for _ in range(_ROUNDS):
+    for written, _ in coded:
+        np.add.at(uses, written, 1)
+    for _round in range(_ROUNDS):
         chances, counts = counts / counts.sum(1, keepdims=True), prior.copy()
-        uses = np.ones(len(letters))
         for written, heard in coded:
             places = np.linspace(0, len(written) - 1, len(heard))
             nearness = np.exp(-abs(np.arange(len(written))[:, None] - places) / _DRIFT)
             links = chances[np.ix_(written, heard)] * nearness
             np.add.at(counts, np.ix_(written, heard), links / (links.sum(0) + _FROM_NO_LETTER))
-            np.add.at(uses, written, 1)
     found: LetterMap = {}
     for letter, row, times in zip(letters, counts, uses, strict=True):
         likely = [phones[k] for k in (-row).argsort()[:3] if row[k] >= _LEAST_SHARE * row.max()]

@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,12 +14,12 @@ from orature.corpus.records import Utterance
 from orature.decoding.decoder import Decoder, Weights
 from orature.encoder.encoder import ENCODER_FILES, Encoder
 from orature.errors import OratureError
-from orature.files import PathLike, content_digest, read_text, write_text
+from orature.files import PathLike, read_text, write_text
 from orature.lm.arpa import write_arpa
 from orature.lm.ngram import NgramModel
 from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
-from orature.model_folders import checked_manifest
+from orature.model_folders import checked_manifest, write_manifest
 from orature.phone_recognition.letters import LetterMap, read_letters, write_letters
 from orature.spelling.speller import Speller
 from orature.text.rules import Rules
@@ -120,18 +119,14 @@ class Model:
             for u in dev
         )
         write_text(folder / _DEV, "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in rows))
-        fixed = (file for file in sorted(folder.iterdir()) if file.name not in _EDITABLE)
-        manifest = {
-            "format_version": FORMAT_VERSION,
-            "orature_version": version("orature"),
+        facts = {
             "encoder": asdict(self.encoder.origin),
             "units": decoder.units,
             "apostrophe": self.apostrophe,
             "weights": asdict(decoder.weights),
             "training": training,
-            "files": {file.name: content_digest(file) for file in fixed},
         }
-        write_text(folder / MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1) + "\n")
+        write_manifest(folder, MANIFEST, FORMAT_VERSION, facts, _EDITABLE)
 
 
 def opened(model: Model | PathLike) -> Model:

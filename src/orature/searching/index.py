@@ -56,7 +56,7 @@ class Stretch:
 
 
 class Index:
-    """`layers` are made together, so that another kind of query needs no second encoding."""
+    """The first layer is read. The others are made with it, to spare a second encoding."""
 
     def __init__(
         self, utterances: Sequence[Utterance], listener: Listener, layers: Sequence[Layer]
@@ -69,23 +69,25 @@ class Index:
         self._listener, self._layers = listener, layers
         self._cache = FrameCache("index")
 
-    def stretches(self, layer: Layer, progress: Progress) -> Iterator[Stretch]:
+    def stretches(self, progress: Progress) -> Iterator[Stretch]:
         """Each recording's speech: from the cache first, and then what has to be encoded."""
+        layer = self._layers[0]
         missing: dict[Path, tuple[int, str]] = {}
         for number, (path, own) in enumerate(zip(self.recordings, self._utterances, strict=True)):
             key = _identity(path, own)
             if (entry := self._cache.get(f"{layer.name} {key}")) is None:
                 missing[path] = number, key
-            else:
-                self.problems += (
-                    entry["problems"].tobytes().decode().splitlines() if "problems" in entry else []
-                )
-                yield from [_stretch(number, entry)] if "times" in entry else ()
+                continue
+            if "problems" in entry:
+                self.problems += entry["problems"].tobytes().decode().splitlines()
+            if "times" in entry:
+                yield _stretch(number, entry)
         utterances = [u for number, _ in missing.values() for u in self._utterances[number]]
         for heard in self._listener.map(self._coded, utterances, progress, "Indexing"):
             self.problems += (problems := faults(heard, utterances))
             number, key = missing[heard.path]
-            self.unreadable |= {heard.path} if heard.error else set()
+            if heard.error:
+                self.unreadable.add(heard.path)
             windows = [window for own in heard.results.values() for window in own]
             for column, each in enumerate(self._layers):
                 entry = _entry([(start, end, codes[column]) for start, end, codes in windows])

@@ -97,7 +97,7 @@ def search(
 
     def job(utterances: Sequence[Utterance]) -> Iterator[Transcript | str]:
         index = Index(utterances, Listener(plan.encoder, jobs, speech_only=True), plan.layers)
-        matches = best_matches(plan.pattern, index.stretches(plan.layers[0], progress), limit, jobs)
+        matches = best_matches(plan.pattern, index.stretches(progress), limit, jobs)
         for match in matches:
             figures = (round(figure, 3) for figure in (match.start, match.end, match.score))
             hits.append(Hit(index.recordings[match.recording], *figures))

@@ -8,7 +8,7 @@ from orature.topics.detectors import BY_PHONES, LENGTHS, Detectors, firing
 from orature.topics.discovery import Discovery
 from orature.topics.linear import fitted
 from orature.topics.speech import Keyword
-from orature.topics.svm import SHORT_AND_LONG_RUNS, train_svm
+from orature.topics.svm import SHORT_AND_LONG_RUNS, svm_arrays
 from orature.topics.words import WordFinder
 
 # With few answers, a detector's spread is mostly taken to be the usual one.
@@ -59,6 +59,6 @@ def train_detectors(examples: Examples, jobs: int | None, seed: int) -> Detector
     }
     arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
     arrays["keyword_places"] = np.array(places, np.int64).reshape(-1, 4)
-    by_phones = train_svm(examples, SHORT_AND_LONG_RUNS).arrays
+    by_phones = svm_arrays(examples, SHORT_AND_LONG_RUNS)
     arrays |= {BY_PHONES + name: array for name, array in by_phones.items()}
     return Detectors(arrays, [Keyword(word.topic, word.text) for word in words])

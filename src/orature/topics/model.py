@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +10,9 @@ import safetensors.numpy
 
 from orature.corpus.records import Seconds
 from orature.encoder.encoder import ENCODER_FILES, Encoder
-from orature.files import PathLike, content_digest, read_text, write_text
+from orature.files import PathLike, read_text, write_text
 from orature.lm.ngram import Floats
-from orature.model_folders import checked_manifest
+from orature.model_folders import checked_manifest, write_manifest
 from orature.phone_recognition.clusters import Clusters
 from orature.phone_recognition.models import PhoneModels
 from orature.topics.calibration import Calibration
@@ -74,16 +73,12 @@ class TopicModel:
             self.ear.models.copy_to(folder / _PHONE_MODELS)
             if self.ear.clusters:
                 self.ear.clusters.save(folder / _CLUSTERS)
-        files = (file for file in sorted(folder.rglob("*")) if file.is_file())
-        manifest = {
-            "format_version": FORMAT_VERSION,
-            "orature_version": version("orature"),
+        facts = {
             **{name: getattr(self, name) for name in _PLAIN_FIELDS},
             "calibration": asdict(self.calibration),
             "training": training,
-            "files": {file.relative_to(folder).as_posix(): content_digest(file) for file in files},
         }
-        write_text(folder / _MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1) + "\n")
+        write_manifest(folder, _MANIFEST, FORMAT_VERSION, facts)
 
     @staticmethod
     def is_in(path: PathLike) -> bool:

@@ -43,6 +43,10 @@ def _features(speech: Speech, arrays: Arrays) -> tuple[NDArray[np.intp], Feature
 
 
 def train_svm(examples: Examples, lengths: Sequence[int] | None) -> Svm:
+    return Svm(svm_arrays(examples, lengths), find_patterns(examples.answers, examples.labels))
+
+
+def svm_arrays(examples: Examples, lengths: Sequence[int] | None) -> Arrays:
     """On runs of phones of these `lengths`, weighted by TF-IDF; with none, on the steps."""
     from scipy.sparse import csr_matrix
     from sklearn.svm import LinearSVC
@@ -58,8 +62,7 @@ def train_svm(examples: Examples, lengths: Sequence[int] | None) -> Svm:
     matrix = csr_matrix((np.concatenate(values), np.concatenate(columns), starts), shape)
     machine = LinearSVC(C=3, dual=True, tol=0.1, random_state=0)
     weights, biases = fitted(machine, matrix, examples.labels, examples.topics)
-    keywords = find_patterns(examples.answers, examples.labels)
-    return Svm(arrays | {"weights": weights, "biases": biases}, keywords)
+    return arrays | {"weights": weights, "biases": biases}
 
 
 def _telling_runs(examples: Examples, lengths: Sequence[int]) -> Arrays:
