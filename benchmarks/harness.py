@@ -13,11 +13,14 @@ import time
 import wave
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from orature.audio.stream import SAMPLE_RATE, Samples, read_blocks
+
+Clip = tuple[Path, str]
 
 ORATURE = (sys.executable, "-m", "orature")
 
@@ -74,6 +77,14 @@ def rows(table: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
 
 
+def first_minutes(corpus: Path, minutes: float) -> tuple[list[Clip], list[Clip]]:
+    """The clips of a corpus's training table up to that time, and the rest."""
+    listed = rows(corpus / "train.tsv")
+    count = sum(end <= 60 * minutes for end in accumulate(float(row["seconds"]) for row in listed))
+    clips = [(corpus.resolve() / row["path"], row["text"]) for row in listed]
+    return clips[:count], clips[count:]
+
+
 def samples_of(path: Path) -> Samples:
     return np.concatenate(list(read_blocks(path)))
 
@@ -88,9 +99,10 @@ def write_wav(path: Path, parts: Iterable[Samples]) -> float:
         return file.getnframes() / SAMPLE_RATE
 
 
-def write_table(path: Path, rows: Iterable[tuple[Path, str]]) -> None:
+def write_table(path: Path, rows: Iterable[Clip]) -> Path:
     lines = [f"{audio}\t{' '.join(text.split())}\n" for audio, text in rows]
     path.write_text("".join(["path\ttext\n", *lines]), "utf-8")
+    return path
 
 
 def report(**figures: object) -> None:

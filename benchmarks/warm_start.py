@@ -1,8 +1,6 @@
 """Error from the first minutes of a corpus, with and without the warm start."""
 
-from itertools import accumulate
-
-from harness import ORATURE, measured, options, report, rows, write_table
+from harness import ORATURE, first_minutes, measured, options, report, write_table
 
 import orature
 
@@ -14,10 +12,7 @@ def main() -> None:
     settings = parser.parse_args()
     folder, work = settings.data.resolve() / settings.corpus, settings.work / "warm-start"
     work.mkdir(parents=True, exist_ok=True)
-    listed = rows(folder / "train.tsv")
-    ends = accumulate(float(row["seconds"]) for row in listed)
-    first = (row for row, end in zip(listed, ends, strict=True) if end <= 60 * settings.minutes)
-    write_table(table := work / "train.tsv", ((folder / r["path"], r["text"]) for r in first))
+    table = write_table(work / "train.tsv", first_minutes(folder, settings.minutes)[0])
     for start in ("--warm-start", "--no-warm-start"):
         model, heard = work / start.strip("-"), work / "heard.tsv"
         command = "train", table, "--dev", folder / "dev.tsv", "-o", model, start, "--force"

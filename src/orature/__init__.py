@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from orature.recognizer.transcribe import transcribe
     from orature.scoring.score import Score, score
     from orature.searching.search import Hit, Hits, search
+    from orature.selftraining.bunches import Bunches, bunches
+    from orature.selftraining.lattice_picking import Pick, pick
+    from orature.selftraining.review import review
+    from orature.selftraining.selftrain import SelfTraining, selftrain
     from orature.text.rules import Rules
     from orature.topics.evaluate import TopicScore, evaluate_topics
     from orature.topics.keywords import TopicKeyword, topic_keywords
@@ -44,6 +48,10 @@ _HOMES = {
     "recognizer.transcribe": ("transcribe",),
     "scoring.score": ("Score", "score"),
     "searching.search": ("Hit", "Hits", "search"),
+    "selftraining.bunches": ("Bunches", "bunches"),
+    "selftraining.lattice_picking": ("Pick", "pick"),
+    "selftraining.review": ("review",),
+    "selftraining.selftrain": ("SelfTraining", "selftrain"),
     "text.rules": ("Rules",),
     "topics.evaluate": ("TopicScore", "evaluate_topics"),
     "topics.keywords": ("TopicKeyword", "topic_keywords"),
@@ -54,11 +62,13 @@ _HOMES = {
 }
 
 __all__ = [
-    "Corpus", "CorpusReport", "Hit", "Hits", "Model", "OratureError", "Progress", "Results",
-    "Rules", "Score", "Segment", "TierChoice", "TopicKeyword", "TopicModel", "TopicOptions",
-    "TopicScore", "TopicTraining", "Training", "Transcript", "Utterance", "Word",
-    "align", "check", "demo", "evaluate_topics", "phones", "predict_topics", "read_corpus", "score",
-    "search", "topic_keywords", "train", "train_topics", "transcribe",
+    "Bunches", "Corpus", "CorpusReport", "Hit", "Hits", "Model", "OratureError", "Pick", "Progress",
+    "Results", "Rules", "Score", "Segment", "SelfTraining", "TierChoice", "TopicKeyword",
+    "TopicModel", "TopicOptions", "TopicScore", "TopicTraining", "Training", "Transcript",
+    "Utterance", "Word",
+    "align", "bunches", "check", "demo", "evaluate_topics", "phones", "pick", "predict_topics",
+    "read_corpus", "review", "score", "search", "selftrain", "topic_keywords", "train",
+    "train_topics", "transcribe",
 ]  # fmt: skip
 
 

@@ -69,8 +69,9 @@ def _rows(sentences: Sequence[Row], random: Generator) -> Iterator[Row]:
                 row = []
 
 
-def distorted(rows: Sequence[Row], random: Generator) -> Batch:
-    """The rows at a random pace, with random stretches and channels hidden."""
+def distorted(rows: Sequence[Row], random: Generator, noise: float = 1.0) -> Batch:
+    """The rows at a random pace, with random stretches and channels hidden: `noise` times more."""
+    hidden_time, hidden_channels = _MASKED_TIME * noise, _MASKED_CHANNELS * noise
     stretched = [np.concatenate([_stretched(part, random) for part in row]) for row in rows]
     lengths = [len(codes) for codes in stretched]
     channels = stretched[0].shape[1]
@@ -78,10 +79,10 @@ def distorted(rows: Sequence[Row], random: Generator) -> Batch:
         (len(rows), -(-max(lengths) // _LENGTH_STEP) * _LENGTH_STEP, channels), np.float32
     )
     for padded, codes in zip(frames, stretched, strict=True):
-        kept = random.random(channels) > _MASKED_CHANNELS
-        scale = kept * np.float32(1 / CODES_PER_DEVIATION / (1 - _MASKED_CHANNELS))
+        kept = random.random(channels) > hidden_channels
+        scale = kept * np.float32(1 / CODES_PER_DEVIATION / (1 - hidden_channels))
         np.multiply(codes, scale, out=padded[: len(codes)])
-        masks = random.poisson(len(codes) * _MASKED_TIME / ((1 + _LONGEST_MASK) / 2))
+        masks = random.poisson(len(codes) * hidden_time / ((1 + _LONGEST_MASK) / 2))
         for start in random.integers(len(codes), size=masks):
             padded[start : start + random.integers(_LONGEST_MASK) + 1] = 0
     units = [np.concatenate([part.units for part in row]) for row in rows]

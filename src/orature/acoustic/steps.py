@@ -42,6 +42,7 @@ class Stage:
     """The learning rate at the start and at the end, as shares of the full one."""
     prior_weight: float = 0.0
     """How far scores are divided by each unit's frequency, so the blank cannot take over."""
+    noise: float = 1.0
 
 
 def run_stage(
@@ -61,7 +62,7 @@ def run_stage(
     shards = islice(enumerate(plans), done * SHARDS, None)
 
     def gradients(shard: tuple[int, list[Row]]) -> tuple[Sequence[Tensor], int]:
-        batch = distorted(shard[1], np.random.default_rng([*entropy, shard[0] + 1]))
+        batch = distorted(shard[1], np.random.default_rng([*entropy, shard[0] + 1]), stage.noise)
         loss = _loss(network, batch, stage.prior_weight)
         return torch.autograd.grad(loss, optimiser.parameters), len(batch.units)
 

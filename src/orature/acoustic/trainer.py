@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from rapidfuzz.distance import Levenshtein
 
-from orature.acoustic.batches import Row
+from orature.acoustic.batches import Row, length_of
 from orature.acoustic.examples import CODES_PER_DEVIATION, Example, in_even_parts, in_words
 from orature.acoustic.network import Network
 from orature.acoustic.steps import SHARDS, Stage, run_stage
@@ -33,6 +33,8 @@ _WORST_CONVERGED_ERROR = 0.62
 _WELL_ALIGNED_ERROR, _LEAST_GAIN = 0.4, 0.03
 _ATTEMPTS, _MOST_ROUNDS = 3, 6
 _FEWEST_FIRST_STEPS, _WARM_STEPS = 200, 60
+_KNOWN_PER_GUESSED = 0.25
+_STUDENT_RATES, _STUDENT_NOISE = (0.7, 0.01), 1.75
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,22 @@ class Trainer:
             "Training did not converge, so no model was saved. Check that the transcripts, the dev "
             "set's too, match their recordings (tier, times and media link), or add more speech."
         )
+
+    def refine(self, guessed: Sequence[Row]) -> Network:
+        """Train the start network on, under more noise, on the examples and `guessed` phrases."""
+        network = self._fresh_network(0)
+        with self._pool, _threads_per_shard(self._jobs):
+            known = list(self._pool.map(lambda example: _words(network, example), self._examples))
+            known_frames, guessed_frames = (sum(map(length_of, rows)) for rows in (known, guessed))
+            repeats = max(round(_KNOWN_PER_GUESSED * guessed_frames / known_frames), 1)
+            # The name sets one teacher's checkpoint apart from another's.
+            said = b"".join(word.units.tobytes() for row in guessed for word in row)
+            name = f"guessed-{hashlib.sha256(said).hexdigest()[:8]}"
+            steps, frames = self._budget.steps, self._budget.frames_per_step
+            stage = Stage(name, steps, frames, _STUDENT_RATES, noise=_STUDENT_NOISE)
+            for step in self._run(network, [*known * repeats, *guessed], stage):
+                self._progress.update("Training", step / steps)
+        return network
 
     def _checkpoint_folder(self) -> Path:
         digest = hashlib.sha256(repr((self._units, self._budget, self._seed)).encode())

@@ -13,8 +13,8 @@ import typer
 from typer import Argument, Option
 
 import orature
+from orature.cli import improving, topics, untranscribed
 from orature.cli import options as shared
-from orature.cli import topics, untranscribed
 from orature.cli.console import ConsoleProgress, conclude, finish, say
 from orature.cli.options import tier_choice
 from orature.cli.reports import corpus_lines, rates_line, score_lines
@@ -71,7 +71,7 @@ def print_rules() -> None:
 @app.command()
 def train(
     corpus: shared.Corpora,
-    output: Annotated[Path, Option("--output", "-o", help="The model's folder.")],
+    output: shared.NewModel,
     dev: Annotated[
         list[Path] | None, Option(help="A corpus to tune on. By default a tenth is held out.")
     ] = None,
@@ -82,8 +82,8 @@ def train(
     warm_start: Annotated[bool, Option(help="Begin from the universal phone model.")] = True,
     encoder: shared.Encoder = None,
     phone_models: shared.PhoneModels = None,
-    effort: Annotated[float, Option(min=0.01, max=100, help="Scales the training time.")] = 1.0,
-    seed: Annotated[int, Option(min=0, max=2**32, help="The same seed gives the same model.")] = 0,
+    effort: shared.Effort = 1.0,
+    seed: shared.Seed = 0,
     rules: shared.RulesFile = None,
     jobs: shared.Jobs = None,
     force: shared.Force = False,
@@ -198,6 +198,8 @@ def score(
     finish(result.problems)
 
 
+for command in (improving.selftrain, improving.review, improving.bunches, improving.pick):
+    app.command()(command)
 app.command()(untranscribed.phones)
 app.command()(untranscribed.search)
 app.add_typer(topics.app, name="topics")

@@ -25,6 +25,19 @@ PhoneModels = Annotated[
     Path | None, Option("--phone-models", help="Phone weights that the recipe made for an encoder.")
 ]
 ModelFolder = Annotated[Path, Argument(metavar="MODEL", help="A folder made by `orature train`.")]
+NewModel = Annotated[Path, Option("--output", "-o", help="The new model's folder.")]
+OwnCorpus = Annotated[
+    list[Path], Option("--corpus", help="The corpus that the model was trained on.")
+]
+OwnDev = Annotated[
+    list[Path] | None,
+    Option("--dev", help="A corpus to tune on. By default, the model's own dev set."),
+]
+OwnText = Annotated[list[Path] | None, Option("--text", help="Text that the model was trained on.")]
+Effort = Annotated[float, Option("--effort", min=0.01, max=100, help="Scales the training time.")]
+Seed = Annotated[
+    int, Option("--seed", min=0, max=2**32, help="The same seed gives the same result.")
+]
 Output = Annotated[
     Path,
     Option(

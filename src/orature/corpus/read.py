@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from orature.corpus import elan, textgrid
+from orature.corpus.drafts import with_drafts_marked
 from orature.corpus.media import MediaFinder, absolute, files_under, folded, is_media
 from orature.corpus.records import Corpus, Utterance
 from orature.corpus.table import TABLE_SUFFIXES, read_table
@@ -44,7 +45,7 @@ def read_corpus(sources: Sources, tiers: TierChoice = ANY_TIER) -> Corpus:
         corpus.files.append(path.resolve())
         with _noting_problems(corpus):
             if reader := _TIER_READERS.get(path.suffix.lower()):
-                tiered[path] = reader(path, finder)
+                tiered[path] = with_drafts_marked(reader(path, finder))
             else:
                 corpus.extend(_read_untiered(path, finder))
     corpus.extend(Corpus(*choose(tiered, tiers)))

@@ -22,6 +22,8 @@ class Utterance:
     topic: str = field(default="", compare=False)
     phones: str | None = None
     """Phones that stand in for a recording. `path` is then the table that holds them."""
+    unchecked: bool = field(default=False, compare=False)
+    """Whether a machine wrote the text for review, and no person has changed or approved it."""
 
     @property
     def span(self) -> tuple[Seconds, Seconds]:
@@ -95,6 +97,9 @@ class Kind:
 WORDS = Kind("utterance", "word", ("start", "end", "text", "confidence"))
 ALIGNED = Kind("utterance", "word", ("start", "end", "word"), measure="")
 """The words were given, and only their times were found."""
+MACHINE = "machine"
+DRAFTS = Kind("utterance", "word", (*WORDS.columns, MACHINE))
+"""Each text has a copy beside it, by which a person's changes are told from the machine's words."""
 PHONES = Kind("utterance", "phone", WORDS.columns)
 HITS = Kind("hit", "", ("start", "end", "score"), measure="score")
 TOPICS = Kind("topic", "keyword", ("topic", "confidence", "start", "end"))

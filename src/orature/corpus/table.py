@@ -3,14 +3,15 @@
 import math
 from pathlib import Path
 
+from orature.corpus.drafts import same_text
 from orature.corpus.media import MediaFinder, absolute
-from orature.corpus.records import Corpus, Seconds, Utterance
+from orature.corpus.records import MACHINE, Corpus, Seconds, Utterance
 from orature.corpus.rows import FAULT, read_rows
 from orature.errors import OratureError
 
 TABLE_SUFFIXES = (".tsv", ".csv", ".jsonl")
 
-_COLUMNS = ("path", "start", "end", "speaker", "text", "topic")
+_COLUMNS = ("path", "start", "end", "speaker", "text", "topic", MACHINE)
 
 
 def read_table(path: Path, finder: MediaFinder, need_text: bool, or_phones: bool = False) -> Corpus:
@@ -41,7 +42,8 @@ def _utterance(row: dict[str, str], table: Path, finder: MediaFinder, source: st
         raise ValueError(f"ends at {end} s but starts at {start} s. Correct the times")
     media = finder.spelled(absolute(table.parent / row["path"].replace("\\", "/")))
     text = " ".join(row.get("text", "").split())
-    return Utterance(media, start, end, text, speaker, source=source, topic=topic)
+    unchecked = bool(text) and same_text(text, row.get(MACHINE, ""))
+    return Utterance(media, start, end, text, speaker, False, source, topic, unchecked=unchecked)
 
 
 def _seconds(cell: str) -> Seconds | None:

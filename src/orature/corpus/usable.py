@@ -3,8 +3,12 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 from orature.corpus.records import Seconds, Utterance, rows_by_recording
+from orature.corpus.tiers import OVERLAP_TOLERANCE
+from orature.files import content_digest
 from orature.text.rules import Spoken
 
 _END_TOLERANCE: Seconds = 2
@@ -16,6 +20,8 @@ _LARGEST_RECORDING_SHARE = 0.4
 
 def reason_to_leave_out(utterance: Utterance, spoken: Spoken) -> str:
     """Why the utterance cannot be trained on; empty if it can."""
+    if utterance.unchecked:
+        return "machine-made and unchecked"
     if spoken.gaps:
         return "unintelligible"
     if not spoken.words:
@@ -39,6 +45,21 @@ def text_too_long(utterance: Utterance, symbols: int, seconds: Seconds) -> str:
         f"{utterance.source}: the text is too long for its audio ({symbols} symbols in "
         f"{seconds:.2f} s of {utterance.path.name}). Correct the times or the text."
     )
+
+
+class Stretches:
+    """Tells whether audio is among some utterances', even in a copy of their recording."""
+
+    def __init__(self, utterances: Sequence[Utterance]) -> None:
+        self._digest = cache(content_digest)
+        self._spans: dict[str, list[tuple[Seconds, Seconds]]] = {}
+        for utterance in (u for u in utterances if u.path.is_file()):
+            self._spans.setdefault(self._digest(utterance.path), []).append(utterance.span)
+
+    def hold(self, path: Path, start: Seconds, end: Seconds) -> bool:
+        least = min(OVERLAP_TOLERANCE, (end - start) / 2)
+        spans = self._spans.get(self._digest(path), ())
+        return any(min(end, last) - max(start, first) > least for first, last in spans)
 
 
 @dataclass(frozen=True)

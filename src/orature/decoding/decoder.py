@@ -6,17 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from orature.decoding.confidence import STARTING_WEIGHTS, word_evidence
+from orature.decoding.confidence import STARTING_WEIGHTS, confidences, word_evidence
 from orature.decoding.ctc import align_units, log_likelihoods, word_bounds
 from orature.decoding.graph import Graph
 from orature.decoding.rescoring import least_risk, softmax
-from orature.decoding.search import LogProbs, n_best, without_idle_frames
+from orature.decoding.search import FULL, Breadth, LogProbs, n_best, without_idle_frames
 from orature.lm.ngram import RESERVED, Floats, Ints, NgramModel
 from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
 from orature.spelling.tokens import BOUNDARY, unit_of, words_of
 
-_HYPOTHESES = 32
 _FIXED_EVIDENCE = 5
 
 
@@ -43,6 +42,7 @@ class Hypotheses:
 @dataclass(frozen=True)
 class Choice:
     words: list[str]
+    units: list[int]
     unit_frames: Ints
     bounds: Ints
     evidence: Floats
@@ -72,9 +72,9 @@ class Decoder:
     def unit_ids(self) -> dict[str, int]:
         return {unit: index for index, unit in enumerate(self.units)}
 
-    def hypotheses(self, log_probs: LogProbs) -> Hypotheses:
+    def hypotheses(self, log_probs: LogProbs, breadth: Breadth = FULL) -> Hypotheses:
         busy = without_idle_frames(log_probs)
-        found = n_best(self.graph, busy, self.weights.acoustic_scale, _HYPOTHESES) or [[]]
+        found = n_best(self.graph, busy, self.weights.acoustic_scale, breadth) or [[]]
         whole = (self._whole_words([self.tokens.vocabulary[i] for i in ids]) for ids in found)
         tokens = list(dict.fromkeys(whole))
         words = [words_of(sequence) for sequence in tokens]
@@ -119,4 +119,15 @@ class Decoder:
             bounds,
             self.word_models[0],
         )
-        return Choice(words, unit_frames, bounds, evidence)
+        return Choice(words, units, unit_frames, bounds, evidence)
+
+    def best_under(self, word_model: WordModel, hypotheses: Hypotheses) -> list[str]:
+        """The likeliest hypothesis, were `word_model` to take the place of the decoder's own."""
+        evidence = hypotheses.evidence.copy()
+        evidence[:, _FIXED_EVIDENCE] = word_model.log_probs(hypotheses.words)
+        return hypotheses.words[(evidence @ self.weights.rescoring).argmax()]
+
+    def confidences(self, choice: Choice) -> Floats:
+        """The chance that each word is right."""
+        weights = [self.weights.confidence[name] for name in STARTING_WEIGHTS]
+        return confidences(choice.evidence, np.array(weights))

@@ -18,14 +18,23 @@ from orature.decoding.graph import Graph
 LogProbs = NDArray[np.float32]
 """A row for each frame and a column for each unit, the blank first."""
 
-_BEAM = 10.0
-_LATTICE_BEAM = 5.5
 _LATTICE_STATES = 3000
 _IMPOSSIBLE = -1e4
 # The lattice decoder has no cap on its active states, so the choices that it is offered are capped.
 _CHOICES_PER_FRAME = 4
 _UNLIKELY = -10.0
 _CERTAIN = np.log(0.999)
+
+
+class Breadth(NamedTuple):
+    """How widely to search."""
+
+    beam: float
+    lattice_beam: float
+    hypotheses: int
+
+
+FULL, QUICK = Breadth(10.0, 5.5, 32), Breadth(9.0, 4.0, 16)
 
 
 class Route(NamedTuple):
@@ -49,20 +58,21 @@ def best_path(graph: Graph, scores: LogProbs, beam: float, max_active: int) -> R
     return Route([label - 1 for label in labels], tokens)
 
 
-def n_best(graph: Graph, log_probs: LogProbs, scale: float, count: int) -> list[list[int]]:
-    """Up to `count` distinct token sequences, with the sound weighted `scale` times the graph."""
-    config = LatticeSimpleDecoderConfig(beam=_BEAM * scale, lattice_beam=_LATTICE_BEAM * scale)
+def n_best(graph: Graph, log_probs: LogProbs, scale: float, breadth: Breadth) -> list[list[int]]:
+    """The best distinct token sequences, with the sound weighted `scale` times the graph."""
+    lattice_beam = breadth.lattice_beam * scale
+    config = LatticeSimpleDecoderConfig(beam=breadth.beam * scale, lattice_beam=lattice_beam)
     decoder = LatticeSimpleDecoder(graph, config)
     decoder.decode(DecodableCtc(_offered(log_probs) * np.float32(scale)))
     found, raw = decoder.get_raw_lattice()
     if not found:
         return []
     lattice = _token_acceptor(raw)
-    beam = str(_LATTICE_BEAM * scale)
+    beam = str(lattice_beam)
     kaldifst.rmepsilon(lattice, weight=beam)
     # A raw lattice has a path for each timing of the same tokens; determinising leaves one.
     lattice = kaldifst.determinize(lattice, weight=beam, nstate=_LATTICE_STATES, delta=0.1)
-    paths = kaldifst.convert_nbest_to_vector(kaldifst.shortest_path(lattice, count))
+    paths = kaldifst.convert_nbest_to_vector(kaldifst.shortest_path(lattice, breadth.hypotheses))
     return [kaldifst.get_linear_symbol_sequence(path)[2] for path in paths]
 
 

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from orature.lm.ngram import (
+    GARBAGE,
     RESERVED,
     START_ID,
+    UNKNOWN_ID,
     Floats,
     Ints,
     Level,
@@ -47,22 +49,23 @@ def estimate(
 
     `base` gives each token's probability before any counting, and `<unk>` gets what it leaves
     over. Without it, all tokens start equal. Orders above the second are left out where they would
-    bring the model past `most_ngrams`.
+    bring the model past `most_ngrams`. No n-gram that holds `<garbage>` is counted.
     """
     weight = np.ones(len(sentences)) if weights is None else np.asarray(weights, np.float64)
     if len(weight) != len(sentences) or (weight < 0).any() or not weight.any():
         raise ValueError("Give sentences, and a weight of zero or more for each.")
     sentences = [sentence for sentence, kept in zip(sentences, weight > 0, strict=True) if kept]
     seen = {token for sentence in sentences for token in sentence}
-    vocabulary = [*RESERVED, *sorted(seen.difference(RESERVED))]
+    vocabulary = [*RESERVED, *sorted(seen - {*RESERVED, GARBAGE})]
     size = len(vocabulary)
     tokens, sentence_of = flatten(sentences, {token: i for i, token in enumerate(vocabulary)})
     weight = weight[weight > 0][sentence_of] * (tokens != START_ID)
 
-    keys, rows, suffixes = [np.arange(size)], [tokens], [np.arange(size)]
+    real = tokens != UNKNOWN_ID
+    keys, rows, suffixes = [np.arange(size)], [np.where(real, tokens, -1)], [np.arange(size)]
     for _ in range(1, order):
         history = histories(rows[-1], tokens)
-        at = np.flatnonzero(history >= 0)
+        at = np.flatnonzero((history >= 0) & real)
         if not len(at):
             break
         unique, first, inverse = np.unique(history[at] * size + tokens[at], True, True)

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 START, END, UNKNOWN = "<s>", "</s>", "<unk>"
 RESERVED = (START, END, UNKNOWN)
 START_ID, END_ID, UNKNOWN_ID = range(3)
+GARBAGE = "<garbage>"
+"""Stands for a word that is too doubtful to learn from."""
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]

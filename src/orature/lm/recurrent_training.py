@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from orature.composition import composition
-from orature.lm.ngram import Sentence
+from orature.lm.ngram import UNKNOWN_ID, Sentence
 from orature.lm.recurrent import RecurrentModel, padded
 from orature.muon import muon_step
 from orature.progress import Progress
@@ -70,6 +70,7 @@ def train_recurrent(
         for step, batch in enumerate(batches):
             rows, lengths = map(torch.from_numpy, padded(batch, ids))
             real = torch.arange(1, rows.shape[1]) < lengths[:, None]
+            real &= rows[:, 1:] != UNKNOWN_ID
             network.zero_grad()
             (-network(rows)[real].mean()).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from orature.lm.kneser_ney import estimate
-from orature.lm.ngram import RESERVED, Floats, NgramModel, Sentence
+from orature.lm.ngram import GARBAGE, RESERVED, Floats, NgramModel, Sentence
 
 WORD_ORDER = 3
 SPELLING_ORDER = 6
@@ -22,7 +22,8 @@ class WordModel:
 
     @classmethod
     def train(cls, sentences: Sequence[Sentence], weights: Sequence[float]) -> "WordModel":
-        spelling = _spelling_of(sorted({word for sentence in sentences for word in sentence}))
+        seen = {word for sentence in sentences for word in sentence}
+        spelling = _spelling_of(sorted(seen - {GARBAGE}))
         words = estimate(sentences, WORD_ORDER, weights, lambda w: np.exp(spelling.log_probs(w)))
         return cls(words, spelling)
 

@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 import regex
 
-from orature.corpus.records import Kind, Segment, Transcript, Word
+from orature.corpus.records import DRAFTS, MACHINE, Kind, Segment, Transcript, Word
 from orature.output.layout import lanes
 
 _AUTHOR = "Orature"
@@ -27,6 +27,7 @@ _NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uff
 class _Document:
     def __init__(self, media: Path, destination: Path, kind: Kind) -> None:
         types = {kind.segments: "", kind.words: "Included_In", kind.measure: _UNTIMED}
+        types |= {MACHINE: _UNTIMED} if kind == DRAFTS else {}
         self._types = {name: constraint for name, constraint in types.items() if name}
         date = datetime.now(UTC).isoformat(timespec="seconds")
         self.root = Element(
@@ -46,12 +47,12 @@ class _Document:
             tier.set("PARENT_REF", parent.attrib["TIER_ID"])
         return tier
 
-    def add(self, item: Segment | Word, tier: Element, confidences: Element | None) -> None:
+    def add(self, item: Segment | Word, tier: Element, notes: dict[Element, str]) -> None:
+        """`notes` holds the tiers that depend on `tier`, and the format of each one's value."""
         slots = {"TIME_SLOT_REF1": self._slot(item.start), "TIME_SLOT_REF2": self._slot(item.end)}
         parent = self._annotate(tier, "ALIGNABLE_ANNOTATION", item.text, slots)
-        if confidences is not None:
-            value = f"{item.confidence:.2f}"
-            self._annotate(confidences, "REF_ANNOTATION", value, {"ANNOTATION_REF": parent})
+        for child, value in notes.items():
+            self._annotate(child, "REF_ANNOTATION", value.format(item), {"ANNOTATION_REF": parent})
 
     def _slot(self, seconds: float) -> str:
         name = f"ts{len(self.slots) + 1}"
@@ -107,10 +108,12 @@ def elan(transcript: Transcript, destination: Path) -> str:
             parts = document.tier(kind.words + suffix, kind.words, speaker, whole)
             levels += [(kind.words, parts, [word for each in segments for word in each.words])]
         for name, tier, items in levels:
-            measures = None
-            if kind.measure:
-                name = f"{name}-{kind.measure}{suffix}"
-                measures = document.tier(name, kind.measure, speaker, tier)
+            values = {MACHINE: "{.text}"} if kind == DRAFTS and tier is whole else {}
+            values |= {kind.measure: "{.confidence:.2f}"} if kind.measure else {}
+            notes = {
+                document.tier(f"{name}-{note}{suffix}", note, speaker, tier): value
+                for note, value in values.items()
+            }
             for item in items:
-                document.add(item, tier, measures)
+                document.add(item, tier, notes)
     return document.finish()

@@ -3,8 +3,11 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from pathlib import Path
 
 from orature.corpus.records import ALIGNED, TOPICS, WORDS, Kind, Segment, Transcript, Word
+from orature.errors import OratureError
+from orature.files import PathLike, refuse_existing
 from orature.output.layout import distinct_names
 
 _TOPICS_LISTED = 5
@@ -21,6 +24,16 @@ def _cell(value: str | float | None) -> str:
     text = value.translate(str.maketrans("\t\n\r", "   "))
     # After a space, a spreadsheet sees neither a formula nor a quoted cell. Readers strip it.
     return f" {text}" if text.startswith(("=", "+", "-", "@", '"')) else text
+
+
+def check_table(path: PathLike, force: bool, inputs: Sequence[Path]) -> None:
+    """Refuse a name under which a table cannot be written, before the work starts."""
+    file = Path(path)
+    if file.suffix.lower() != ".tsv":
+        raise OratureError(f"{file}: the result is a table. Give a name that ends in .tsv.")
+    if file.resolve() in map(Path.resolve, inputs):
+        raise OratureError(f"{file}: is one of the inputs. Give another name for -o.")
+    refuse_existing(file, force)
 
 
 def tab_separated(rows: Iterable[Iterable[str | float | None]]) -> str:

@@ -6,7 +6,8 @@ from pathlib import Path
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from orature.audio.stream import duration
-from orature.corpus.records import WORDS, Segment, Transcript, Word
+from orature.corpus.drafts import MARK_TIER
+from orature.corpus.records import DRAFTS, WORDS, Segment, Transcript, Word
 from orature.output.layout import lanes
 
 
@@ -21,6 +22,8 @@ def textgrid(transcript: Transcript, _destination: Path) -> str:
     tiers, kind = [], transcript.kind
     for suffix, segments in lanes(transcript).items():
         tiers += [tier(kind.segments + suffix, segments, "{.text}")]
+        if kind == DRAFTS:
+            tiers += [tier(MARK_TIER + suffix, segments, "{.text}")]
         words = [word for segment in segments for word in segment.words]
         if kind.words:
             tiers += [tier(kind.words + suffix, words, "{.text}")]

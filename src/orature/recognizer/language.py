@@ -9,17 +9,17 @@ from orature.errors import OratureError
 from orature.files import read_text
 from orature.lm.arpa import read_arpa
 from orature.lm.kneser_ney import estimate
-from orature.lm.ngram import RESERVED, NgramModel, Sentence
+from orature.lm.ngram import GARBAGE, RESERVED, NgramModel, Sentence
 from orature.lm.recurrent import RecurrentModel
+from orature.lm.text import Text
 from orature.lm.words import WordModel
-from orature.progress import Progress
+from orature.progress import QUIET, Progress
 from orature.spelling.speller import Speller
 from orature.spelling.tokens import BOUNDARY, unit_of
 from orature.text.rules import Rules
 
 _TOKEN_ORDER, _MOST_NGRAMS = 10, 3_000_000
 _GRAPH_ORDER, _MOST_NGRAMS_IN_GRAPH = 7, 400_000
-_TEXT_WEIGHTS = (0.03, 0.1, 0.3, 1.0)
 # A word that is only listed, in a lexicon or an outside model, is likely to be rare.
 _LISTED_WEIGHT = 0.2
 
@@ -62,27 +62,18 @@ def read_word_model(path: Path, rules: Rules) -> NgramModel:
 
 
 def build_language(
-    transcripts: Sequence[Sentence],
-    dev: Sequence[Sentence],
-    text: Sequence[Sentence],
+    text: Text,
     outside: NgramModel | None,
     speller: Speller,
     units: Sequence[str],
+    recurrent: RecurrentModel | None = None,
     *,
-    effort: float,
-    seed: int,
-    progress: Progress,
+    effort: float = 1.0,
+    seed: int = 0,
+    progress: Progress = QUIET,
 ) -> Language:
-    """`text` gets the weight that predicts `dev` best."""
-    # Text exported from the corpus holds the dev sentences, which would mislead all tuning.
-    held_out = set(map(tuple, dev))
-    text = [sentence for sentence in text if tuple(sentence) not in held_out]
-    sentences = [*transcripts, *text]
-    candidates = (
-        [1.0] * len(transcripts) + [w] * len(text) for w in _TEXT_WEIGHTS[: 4 if text else 1]
-    )
-    trained = ((WordModel.train(sentences, weights), weights) for weights in candidates)
-    words, weights = max(trained, key=lambda pair: pair[0].log_probs(dev).sum())
+    """The models of `text`. An LSTM is trained unless one is given, since that is the slow part."""
+    words = WordModel.train(text.sentences, text.weights)
     word_models = [words] if outside is None else [words, WordModel.around(outside)]
 
     listed = [[*way, BOUNDARY] for ways in speller.lexicon.values() for way in ways]
@@ -90,26 +81,27 @@ def build_language(
         speller.sentence([word])
         for word in (outside.vocabulary[len(RESERVED) :] if outside else ())
     ]
-    unit_ids = {unit: index for index, unit in enumerate(units)}
-    spelled = [_sayable(speller.sentence(sentence), unit_ids) for sentence in sentences]
-    spelled += [_sayable(tokens, unit_ids) for tokens in listed]
-    weights += [_LISTED_WEIGHT] * len(listed)
+    known = {*units, GARBAGE}
+    spelled = [
+        _sayable(tokens, known) for tokens in (*map(speller.sentence, text.sentences), *listed)
+    ]
+    weights = [*text.weights, *[_LISTED_WEIGHT] * len(listed)]
 
     tokens = estimate(spelled, _TOKEN_ORDER, weights, most_ngrams=_MOST_NGRAMS)
     grammar = estimate(spelled, _GRAPH_ORDER, weights, most_ngrams=_MOST_NGRAMS_IN_GRAPH)
+    if recurrent is None:
+        from orature.lm.recurrent_training import train_recurrent  # It imports PyTorch.
 
-    from orature.lm.recurrent_training import train_recurrent  # It imports PyTorch.
-
-    recurrent = train_recurrent(spelled, weights, tokens.ids, effort, seed, progress)
+        recurrent = train_recurrent(spelled, weights, tokens.ids, effort, seed, progress)
     return Language(units, grammar, tokens, recurrent, word_models)
 
 
-def _sayable(tokens: list[str], unit_ids: dict[str, int]) -> list[str]:
+def _sayable(tokens: list[str], units: set[str]) -> list[str]:
     """Without the words that need a unit which the training speech never had."""
     kept: list[str] = []
     start = 0
     for end, token in enumerate(tokens, 1):
         if token == BOUNDARY:
             word, start = tokens[start:end], end
-            kept += word if all(unit_of(part) in unit_ids for part in word) else []
+            kept += word if all(unit_of(part) in units for part in word) else []
     return kept

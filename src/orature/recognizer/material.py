@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from orature.acoustic.examples import Example, Standardiser
 from orature.corpus.records import Corpus, Seconds, Utterance
 from orature.corpus.usable import past_the_end, reason_to_leave_out, split_off_dev, text_too_long
 from orature.decoding.ctc import frames_needed
@@ -12,6 +15,7 @@ from orature.encoder.listen import Encoded, Listener
 from orature.errors import OratureError
 from orature.progress import Progress
 from orature.spelling.speller import Speller
+from orature.spelling.tokens import unit_of
 from orature.text.rules import Rules
 
 _LONG_ANNOTATION: Seconds = 30
@@ -123,3 +127,17 @@ def train_and_dev(
             "out. Give more utterances, with different sentences."
         )
     return train, dev
+
+
+def taken_as_examples(
+    samples: list[Sample], standardiser: Standardiser, speller: Speller, units: Sequence[str]
+) -> list[Example]:
+    """Empties `samples` as it goes, so that the frames are not in memory twice."""
+    ids = {unit: index for index, unit in enumerate(units)}
+    examples = []
+    while samples:
+        sample = samples.pop()
+        codes = np.concatenate([standardiser.codes(window.frames) for window in sample.learned])
+        said = map(unit_of, speller.sentence(sample.words))
+        examples.append(Example(codes, np.array([ids[unit] for unit in said if unit in ids])))
+    return examples

@@ -26,13 +26,14 @@ from orature.text.rules import Rules
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
+DEV_FILE = "dev.jsonl"
+REPORT_FILE = "report.html"
 
 _GRAPH = "graph.fst"
 _TOKENS = "tokens.safetensors"
 _RECURRENT = "tokens.onnx"
 _LEXICON = "lexicon.json"
 _RULES = "rules.toml"
-_DEV = "dev.jsonl"
 _LETTERS = "letters.tsv"
 _WORD_MODELS = (
     ("words.safetensors", "spelling.safetensors"),
@@ -40,7 +41,7 @@ _WORD_MODELS = (
 )
 _ARPA = "words.arpa"
 # People may edit these; any change to another file is damage.
-_EDITABLE = (MANIFEST, _RULES, _DEV, _LETTERS)
+_EDITABLE = (MANIFEST, _RULES, DEV_FILE, _LETTERS, REPORT_FILE)
 OWN_FILES = (
     *(*_EDITABLE, *chain(*_WORD_MODELS), *ENCODER_FILES, NETWORK_FILE, WEIGHTS_FILE),
     *(_GRAPH, _TOKENS, _RECURRENT, _ARPA, _LEXICON),
@@ -118,7 +119,8 @@ class Model:
             }
             for u in dev
         )
-        write_text(folder / _DEV, "".join(json.dumps(r, ensure_ascii=False) + "\n" for r in rows))
+        lines = (json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        write_text(folder / DEV_FILE, "".join(lines))
         facts = {
             "encoder": asdict(self.encoder.origin),
             "units": decoder.units,
@@ -133,12 +135,16 @@ def opened(model: Model | PathLike) -> Model:
     return model if isinstance(model, Model) else Model.load(model)
 
 
+def training_facts(folder: Path) -> dict[str, Any]:
+    return dict(json.loads(read_text(folder / MANIFEST))["training"])
+
+
 def corrected_letters(folder: Path) -> LetterMap:
     """What a person has written in the letter map of the model in `folder`, if there is one."""
     if not (folder / _LETTERS).exists():
         return {}
     guessed = {}
     with suppress(OratureError, ValueError, LookupError, TypeError):
-        guessed = dict(json.loads(read_text(folder / MANIFEST))["training"]["guessed_letters"])
+        guessed = dict(training_facts(folder)["guessed_letters"])
     letters = read_letters(folder / _LETTERS)
     return {letter: phones for letter, phones in letters.items() if phones != guessed.get(letter)}

@@ -1,31 +1,28 @@
 """Train a recogniser from transcribed speech."""
 
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from orature.acoustic.examples import Example, Standardiser
 from orature.acoustic.head import Head
 from orature.corpus.read import Sources, as_paths, read_corpus
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.encoder.encoder import DEFAULT_ENCODER, Encoder
 from orature.encoder.listen import Listener
 from orature.files import PathLike, atomic
+from orature.lm.text import Text
 from orature.model_folders import check_output
 from orature.phone_recognition.letters import read_letters
 from orature.phone_recognition.models import PhoneModels
 from orature.progress import QUIET, Progress
 from orature.recognizer.language import build_language, read_sentences, read_word_model
-from orature.recognizer.material import Gatherer, Sample, train_and_dev
+from orature.recognizer.material import Gatherer, taken_as_examples, train_and_dev
 from orature.recognizer.model import OWN_FILES, Model, corrected_letters
-from orature.recognizer.tuning import DevUtterance, tune
-from orature.scoring.score import Score, score_utterances
+from orature.recognizer.tuning import DevUtterance, dev_score, tune
+from orature.scoring.score import Score
 from orature.spelling.lexicon import read_lexicon, tokenised
 from orature.spelling.speller import Speller
-from orature.spelling.tokens import unit_inventory, unit_of
+from orature.spelling.tokens import unit_inventory
 from orature.text.rules import Rules, usual_apostrophe
 
 
@@ -105,8 +102,8 @@ def train(
     standardiser = start.standardiser
     samples += gatherer.at_other_speeds(samples, seed)
     trainer = Trainer(
-        _taken_as_examples(samples, standardiser, speller, units),
-        _taken_as_examples(list(dev_samples), standardiser, speller, units),
+        taken_as_examples(samples, standardiser, speller, units),
+        taken_as_examples(list(dev_samples), standardiser, speller, units),
         units,
         Budget.for_speech(seconds, effort),
         start=start.network,
@@ -116,16 +113,17 @@ def train(
     )
     network = trainer.train()
 
-    texts = transcripts, [sample.words for sample in dev_samples], more_text, outside
-    language = build_language(*texts, speller, units, effort=effort, seed=seed, progress=progress)
+    written = Text.of(transcripts).with_outside(more_text, [s.words for s in dev_samples])
+    language = build_language(
+        written, outside, speller, units, effort=effort, seed=seed, progress=progress
+    )
     references = [sample.utterance for sample in dev_samples]
     with atomic(folder) as draft:
         draft.mkdir()
         save_head(network, standardiser, draft)
         head = Head(draft)
-        decoder, heard = tune(language, [_for_tuning(s, head) for s in dev_samples], progress)
-        hypotheses = [replace(u, text=" ".join(w)) for u, w in zip(references, heard, strict=True)]
-        score = score_utterances(references, hypotheses, rules)
+        tuned = tune(language, [DevUtterance.of(s, head) for s in dev_samples], progress)
+        decoder, score = tuned.decoder, dev_score(dev_samples, tuned.heard, rules)
         apostrophe = usual_apostrophe(utterance.text for utterance in transcribed.utterances)
         facts = {"hours": seconds / 3600, "seed": seed, "effort": effort}
         facts |= {"dev_cer": score.cer, "dev_wer": score.wer}
@@ -134,23 +132,3 @@ def train(
         check_output(folder, OWN_FILES, force)
     shutil.rmtree(trainer.checkpoints, ignore_errors=True)
     return Training(folder, seconds / 3600, score, gatherer.problems)
-
-
-def _taken_as_examples(
-    samples: list[Sample], standardiser: Standardiser, speller: Speller, units: Sequence[str]
-) -> list[Example]:
-    """Empties `samples` as it goes, so that the frames are not in memory twice."""
-    ids = {unit: index for index, unit in enumerate(units)}
-    examples = []
-    while samples:
-        sample = samples.pop()
-        codes = np.concatenate([standardiser.codes(window.frames) for window in sample.learned])
-        said = map(unit_of, speller.sentence(sample.words))
-        examples.append(Example(codes, np.array([ids[unit] for unit in said if unit in ids])))
-    return examples
-
-
-def _for_tuning(sample: Sample, head: Head) -> DevUtterance:
-    return DevUtterance(
-        sample.words, [head.log_probs(w.frames) for w in sample.windows if w.speech]
-    )

@@ -2,15 +2,12 @@
 
 from functools import partial
 
-import numpy as np
-
-from orature.batch.run import Results, run_batch
+from orature.batch.run import Job, Results, run_batch
 from orature.batch.segments import transcripts
 from orature.batch.timing import frame_times, word_times
 from orature.corpus.read import Sources, read_audio
 from orature.corpus.records import Segment, Word
 from orature.corpus.tiers import ANY_TIER, TierChoice
-from orature.decoding.confidence import STARTING_WEIGHTS, confidences
 from orature.encoder.listen import Encoded, Listener
 from orature.files import PathLike
 from orature.progress import QUIET, Progress
@@ -33,10 +30,13 @@ def transcribe(
     Each word has its times and a confidence. If `output` is given, results are also written there:
     a file for each recording in a folder, or one file if its name ends in a format's suffix.
     """
-    model = opened(model)
-    listener = Listener(model.encoder, jobs, speech_only=True)
-    job = partial(transcripts, listener, partial(_recognised, model), progress, "Transcribing")
+    job = transcriber(opened(model), jobs, progress)
     return run_batch(job, read_audio(audio, tiers), output, file_format, force)
+
+
+def transcriber(model: Model, jobs: int | None, progress: Progress) -> Job:
+    listener = Listener(model.encoder, jobs, speech_only=True)
+    return partial(transcripts, listener, partial(_recognised, model), progress, "Transcribing")
 
 
 def _recognised(model: Model, window: Encoded) -> Segment:
@@ -46,8 +46,7 @@ def _recognised(model: Model, window: Encoded) -> Segment:
     if choice := decoder.choose(log_probs, decoder.hypotheses(log_probs)):
         times = frame_times(window.start, len(log_probs))
         spans = word_times(choice.unit_frames, choice.bounds, times, window.end)
-        weights = np.array([decoder.weights.confidence[name] for name in STARTING_WEIGHTS])
-        chances = confidences(choice.evidence, weights).round(3).tolist()
+        chances = decoder.confidences(choice).round(3).tolist()
         words = tuple(
             Word(text.replace("'", model.apostrophe), *span, chance)
             for text, span, chance in zip(choice.words, spans, chances, strict=True)

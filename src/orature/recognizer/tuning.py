@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from orature.acoustic.head import Head
 from orature.decoding.confidence import STARTING_WEIGHTS, calibrated_weights
 from orature.decoding.decoder import Decoder, Hypotheses, Weights
 from orature.decoding.graph import Graph
@@ -15,8 +16,11 @@ from orature.decoding.search import LogProbs, best_path, without_idle_frames
 from orature.lm.ngram import Sentence
 from orature.progress import Progress
 from orature.recognizer.language import Language
+from orature.recognizer.material import Sample
 from orature.scoring.edits import matched_positions
+from orature.scoring.score import Score, score_utterances
 from orature.spelling.tokens import words_of
+from orature.text.rules import Rules
 
 _BONUSES = (0.0, 0.4, 0.8, 1.2)
 _ACOUSTIC_SCALES = (1.0, 1.4, 2.0, 3.0, 5.0)
@@ -28,12 +32,33 @@ class DevUtterance:
     words: Sentence
     windows: list[LogProbs]
 
+    @classmethod
+    def of(cls, sample: Sample, head: Head) -> "DevUtterance":
+        return cls(sample.words, [head.log_probs(w.frames) for w in sample.windows if w.speech])
 
-def tune(
-    language: Language, dev: Sequence[DevUtterance], progress: Progress
-) -> tuple[Decoder, list[list[str]]]:
-    """The tuned decoder, and the words that it hears in each dev utterance."""
-    decoder = _with_search_tuned(language, dev, progress)
+
+def dev_score(dev: Sequence[Sample], heard: Sequence[Sentence], rules: Rules) -> Score:
+    references = [sample.utterance for sample in dev]
+    hypotheses = [replace(u, text=" ".join(w)) for u, w in zip(references, heard, strict=True)]
+    return score_utterances(references, hypotheses, rules)
+
+
+@dataclass(frozen=True)
+class Tuned:
+    decoder: Decoder
+    heard: list[list[str]]
+    """The words that the decoder hears in each dev utterance."""
+    bonus: float = 0.0
+    """What its graph was built with."""
+
+
+def tune(language: Language, dev: Sequence[DevUtterance], progress: Progress) -> Tuned:
+    decoder, bonus = _with_search_tuned(language, dev, progress)
+    return replace(retune(decoder, dev, progress), bonus=bonus)
+
+
+def retune(decoder: Decoder, dev: Sequence[DevUtterance], progress: Progress) -> Tuned:
+    """Tune the rescoring and the confidences, and leave the search as it is."""
     lists = []
     for done, utterance in enumerate(dev, 1):
         lists.append([decoder.hypotheses(window) for window in utterance.windows])
@@ -50,12 +75,12 @@ def tune(
         correct += matched_positions(heard[-1], utterance.words)
     fitted = calibrated_weights(np.concatenate(evidence), correct).tolist()
     confidence = dict(zip(STARTING_WEIGHTS, fitted, strict=True))
-    return replace(decoder, weights=replace(decoder.weights, confidence=confidence)), heard
+    return Tuned(replace(decoder, weights=replace(decoder.weights, confidence=confidence)), heard)
 
 
 def _with_search_tuned(
     language: Language, dev: Sequence[DevUtterance], progress: Progress
-) -> Decoder:
+) -> tuple[Decoder, float]:
     """Try each token bonus and acoustic scale on best paths, which cost far less than lattices."""
     busy = [[without_idle_frames(window) for window in utterance.windows] for utterance in dev]
 
@@ -85,7 +110,7 @@ def _with_search_tuned(
     shares = [bonus, 0.2, 0.5, *[0.5 / models] * models]
     weights = Weights(scale, [1.0, 0.0, *(share / scale for share in shares)])
     rescorers = language.tokens, language.recurrent, language.word_models
-    return Decoder(graph, language.units, *rescorers, weights)
+    return Decoder(graph, language.units, *rescorers, weights), bonus
 
 
 def _with_rescoring_tuned(
@@ -95,7 +120,7 @@ def _with_rescoring_tuned(
     evidence, costs = [], []
     for utterance, windows in zip(dev, lists, strict=True):
         best = [window.words[(window.evidence @ start).argmax()] for window in windows]
-        for window, truth in zip(windows, _shared_out(utterance.words, best), strict=True):
+        for window, truth in zip(windows, shared_out(utterance.words, best), strict=True):
             evidence.append(window.evidence)
             costs.append(losses(window.words, [truth])[:, 0])
     if not evidence:
@@ -104,7 +129,7 @@ def _with_rescoring_tuned(
     return replace(decoder, weights=replace(decoder.weights, rescoring=weights.tolist()))
 
 
-def _shared_out(truth: Sentence, heard: list[list[str]]) -> list[Sentence]:
+def shared_out(truth: Sentence, heard: list[list[str]]) -> list[Sentence]:
     """The true words of each window, found by aligning their letters with what was heard there."""
     texts = ["".join(f"{word} " for word in words) for words in heard]
     window_of = np.repeat(np.arange(len(texts)), [len(text) for text in texts])

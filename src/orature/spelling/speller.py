@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from orature.lm.kneser_ney import estimate
-from orature.lm.ngram import RESERVED, NgramModel
+from orature.lm.ngram import GARBAGE, RESERVED, NgramModel
 from orature.spelling.tokens import BOUNDARY, letters_of
 
 Lexicon = Mapping[str, Sequence[Sequence[str]]]
@@ -22,6 +22,8 @@ class Speller:
         self._guessed: dict[str, Sequence[str]] = {}
 
     def word(self, word: str) -> Sequence[str]:
+        if word == GARBAGE:
+            return [word]
         if not self.lexicon:
             return word
         if word in self.lexicon:

@@ -1,0 +1,1 @@
+"""Better recognisers from untranscribed audio, and the choice of what to transcribe next."""

@@ -1,0 +1,48 @@
+"""The untranscribed audio, as encoded windows of speech."""
+
+import random
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from orature.batch.segments import faults
+from orature.corpus.records import Corpus, Seconds, rows_by_recording
+from orature.corpus.usable import Stretches
+from orature.encoder.listen import Encoded
+from orature.recognizer.material import Gatherer
+
+
+@dataclass(frozen=True)
+class Pool:
+    paths: list[Path]
+    windows: list[Encoded]
+
+    @property
+    def seconds(self) -> list[Seconds]:
+        return [window.end - window.start for window in self.windows]
+
+
+def gather_pool(audio: Corpus, transcribed: Stretches, most: Seconds, gatherer: Gatherer) -> Pool:
+    """Up to `most` of the speech that is not `transcribed`, from recordings taken at random."""
+    gatherer.problems += audio.problems
+    recordings = list(rows_by_recording(audio.utterances).values())
+    random.Random(0).shuffle(recordings)
+    utterances = [audio.utterances[row] for rows in recordings for row in rows]
+    listener, progress = replace(gatherer.listener, speech_only=True), gatherer.progress
+    pool, seconds, left_out = Pool([], []), 0.0, 0.0
+    for heard in listener.map(lambda window: window, utterances, progress, "Encoding the audio"):
+        gatherer.problems += faults(heard, utterances)
+        for window in (window for windows in heard.results.values() for window in windows):
+            if transcribed.hold(heard.path, window.start, window.end):
+                left_out += window.end - window.start
+            elif seconds < most:
+                pool.paths.append(heard.path)
+                pool.windows.append(window)
+                seconds += window.end - window.start
+        if seconds >= most:
+            progress.note(f"Only {most / 3600:g} hours of the audio are used. --hours takes more.")
+            break
+    if left_out:
+        progress.note(
+            f"{left_out / 60:.1f} minutes of audio are left out, being in the corpus or in dev."
+        )
+    return pool
