@@ -29,6 +29,7 @@ from orature.recognizer.further import Basis
 from orature.recognizer.language import build_language
 from orature.recognizer.tuning import tune
 from orature.selftraining.criteria import CRITERIA
+from orature.selftraining.setting import Setting
 
 MINUTES = 20
 
@@ -122,6 +123,14 @@ def bounds(trial: Trial, data: Path, work: Path) -> None:
 
 def criteria(trial: Trial, *_: Path) -> None:
     """The paper's Table 2, in one round each."""
+    # Every run begins with the seed's guesses at the same audio, so they are made once.
+    decode, made = Setting.guesses, []
+
+    def once(*arguments):
+        made[:] = made or decode(*arguments)
+        return made
+
+    Setting.guesses = once
     for names in (*CRITERIA, "risk,three-words,word-risk"):
         trial.selftrain(names, retrain="language", criteria=names, rounds=1)
     for target in ("language", "acoustic", "both"):
@@ -158,13 +167,15 @@ def review(trial: Trial, *_: Path) -> None:
 
 
 def telephone_copy(corpus: Path, work: Path) -> Path:
-    """The corpus, passed through 8 kHz and 8-bit μ-law."""
+    """The first 80 minutes of each table, passed through 8 kHz and 8-bit μ-law."""
     copy = work / "telephone" / f"{corpus.name}-telephone"
     for table in (
         name for name in ("train.tsv", "dev.tsv", "test.tsv") if not (copy / name).exists()
     ):
         lines = ["path\ttext\tseconds\n"]
-        for row in rows(corpus / table):
+        listed = rows(corpus / table)
+        ends = accumulate(float(row["seconds"]) for row in listed)
+        for row in (row for row, end in zip(listed, ends, strict=True) if end <= 80 * 60):
             narrow = resample_poly(samples_of(corpus / row["path"]), 1, 2).clip(-1, 1)
             codes = np.rint(127 * np.log1p(255 * abs(narrow)) / np.log(256))
             decoded = np.sign(narrow) * (256 ** (codes / 127) - 1) / 255

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from orature.corpus.tiers import TierChoice
     from orature.demonstration.run import demo
     from orature.errors import OratureError
+    from orature.mixing.language_model import LanguageModel, Perplexity, Switches, train_lm
+    from orature.mixing.mix import Mixing, mix
     from orature.phone_recognition.transcribe import phones
     from orature.progress import Progress
     from orature.recognizer.align import align
@@ -39,6 +41,8 @@ _HOMES = {
     "corpus.tiers": ("TierChoice",),
     "demonstration.run": ("demo",),
     "errors": ("OratureError",),
+    "mixing.language_model": ("LanguageModel", "Perplexity", "Switches", "train_lm"),
+    "mixing.mix": ("Mixing", "mix"),
     "phone_recognition.transcribe": ("phones",),
     "progress": ("Progress",),
     "recognizer.align": ("align",),
@@ -62,13 +66,13 @@ _HOMES = {
 }
 
 __all__ = [
-    "Bunches", "Corpus", "CorpusReport", "Hit", "Hits", "Model", "OratureError", "Pick", "Progress",
-    "Results", "Rules", "Score", "Segment", "SelfTraining", "TierChoice", "TopicKeyword",
-    "TopicModel", "TopicOptions", "TopicScore", "TopicTraining", "Training", "Transcript",
-    "Utterance", "Word",
-    "align", "bunches", "check", "demo", "evaluate_topics", "phones", "pick", "predict_topics",
-    "read_corpus", "review", "score", "search", "selftrain", "topic_keywords", "train",
-    "train_topics", "transcribe",
+    "Bunches", "Corpus", "CorpusReport", "Hit", "Hits", "LanguageModel", "Mixing", "Model",
+    "OratureError", "Perplexity", "Pick", "Progress", "Results", "Rules", "Score", "Segment",
+    "SelfTraining", "Switches", "TierChoice", "TopicKeyword", "TopicModel", "TopicOptions",
+    "TopicScore", "TopicTraining", "Training", "Transcript", "Utterance", "Word",
+    "align", "bunches", "check", "demo", "evaluate_topics", "mix", "phones", "pick",
+    "predict_topics", "read_corpus", "review", "score", "search", "selftrain", "topic_keywords",
+    "train", "train_lm", "train_topics", "transcribe",
 ]  # fmt: skip
 
 

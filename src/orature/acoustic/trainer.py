@@ -172,7 +172,7 @@ class Trainer:
 
     def _dev_error(self, network: Network) -> float:
         def errors(example: Example) -> int:
-            best = _log_probs(network, example).argmax(1).tolist()
+            best = log_probs_of(network, example).argmax(1).tolist()
             heard = [unit for unit, _ in groupby(best) if unit != BLANK]
             return Levenshtein.distance(heard, example.units.tolist())
 
@@ -192,14 +192,14 @@ def _threads_per_shard(jobs: int | None) -> Iterator[None]:
 
 
 @torch.no_grad()
-def _log_probs(network: Network, example: Example) -> LogProbs:
+def log_probs_of(network: Network, example: Example) -> LogProbs:
     codes = torch.from_numpy(example.codes).to(network.composition.device)
     parts = torch.split(codes[None], _LONGEST_UNALIGNED, 1)
     return torch.cat([network(part / CODES_PER_DEVIATION)[0] for part in parts]).cpu().numpy()
 
 
 def _words(network: Network, example: Example) -> Row:
-    unit_frames = align_units(_log_probs(network, example), example.units.tolist())
+    unit_frames = align_units(log_probs_of(network, example), example.units.tolist())
     if unit_frames is None:
         return in_even_parts(example, _LONGEST_UNALIGNED)
     return in_words(example, unit_frames)

@@ -31,7 +31,7 @@ def selftrain(
     retrain: Annotated[str, Option(help="both, language or acoustic.")] = "both",
     criteria: Criteria = None,
     tags: Tags = None,
-    rounds: Annotated[int, Option(min=1, help="The most rounds to run.")] = 3,
+    rounds: Annotated[int, Option(min=1, help="The most rounds to run.")] = 5,
     hours: Annotated[float, Option(min=0.01, help="The most speech to use.")] = 8.0,
     effort: shared.Effort = 1.0,
     seed: shared.Seed = 0,

@@ -75,6 +75,11 @@ def score_lines(score: "Score") -> Iterator[str]:
             line += f"  against {getattr(other, name):.2f}%, p = {other.p_values[name]:.4f}"
         yield line
     yield from _section("By speaker", (f"{n}: {rates_line(r)}" for n, r in score.speakers.items()))
+    if found := score.languages:
+        rates = {**found.error_rates, "at switch points": found.switch_points}
+        lines = [f"{name}: {rate:.1f}%" for name, rate in rates.items()]
+        lines += [] if found.tag_f1 is None else [f"F1 of the language tags: {found.tag_f1:.2f}"]
+        yield from _section("Word errors by language", lines)
     yield from _section("Commonest word errors", _confusions(score.word_confusions))
     yield from _section("Commonest character errors", _confusions(score.character_confusions))
     yield from _section("Not in the hypothesis, so counted as deleted", score.missing)

@@ -24,6 +24,9 @@ class Utterance:
     """Phones that stand in for a recording. `path` is then the table that holds them."""
     unchecked: bool = field(default=False, compare=False)
     """Whether a machine wrote the text for review, and no person has changed or approved it."""
+    translation: str = field(default="", compare=False)
+    word_languages: str = field(default="", compare=False)
+    """Each word with its language, as `word/tag`."""
 
     @property
     def span(self) -> tuple[Seconds, Seconds]:
@@ -53,6 +56,7 @@ class Word:
     start: Seconds
     end: Seconds
     confidence: float | None = None
+    language: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,16 @@ class Segment:
             return self.score
         known = [word.confidence for word in self.words if word.confidence is not None]
         return sum(known) / len(known) if known else None
+
+    @property
+    def language(self) -> str:
+        """The commonest among its words, if the model tells languages apart."""
+        tags = [word.language for word in self.words]
+        return max(tags, key=tags.count, default="")
+
+    @property
+    def word_languages(self) -> str:
+        return " ".join(f"{word.text}/{word.language}" for word in self.words if word.language)
 
 
 @dataclass(frozen=True)
@@ -116,6 +130,10 @@ class Transcript:
     @property
     def text(self) -> str:
         return " ".join(segment.text for segment in self.segments if segment.text)
+
+    @property
+    def tagged(self) -> bool:
+        return any(segment.language for segment in self.segments)
 
 
 def rows_by_recording(utterances: Iterable[Utterance]) -> dict[Path, list[int]]:

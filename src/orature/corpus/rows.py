@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 import regex
@@ -26,6 +27,22 @@ def read_rows(path: Path, columns: Sequence[str], keys: int = 1) -> Iterator[Row
     if path.suffix.lower() == ".jsonl":
         return _json_rows(path, lines, columns)
     return _delimited_rows(path, lines, columns, keys)
+
+
+def read_columns(path: Path) -> list[tuple[int, list[str]]]:
+    """The numbered rows of a table with any column names, from its first row of several cells."""
+    lines = read_text(path).split("\n")
+    sample = [line for line in lines if line.strip()][:_HEADER_WITHIN_LINES]
+    in_most = (s for s in "\t|;" if sum(s in line for line in sample) > len(sample) / 2)
+    try:
+        rows = [row for row in _split(lines, next(in_most, ",")) if any(row[1])]
+    except csv.Error as error:
+        raise _unclosed(path, error) from error
+    return list(dropwhile(lambda row: sum(map(bool, row[1])) < 2, rows))
+
+
+def _unclosed(path: Path, error: csv.Error) -> OratureError:
+    return OratureError(f"{path}: {error}. Check that every quotation mark is closed.")
 
 
 def _json_rows(path: Path, lines: list[str], columns: Sequence[str]) -> Iterator[Row]:
@@ -56,9 +73,7 @@ def _delimited_rows(
                 row[FAULT] = "has only one cell. If it continues the row above, join the two"
             yield at + 1 + number, row
     except csv.Error as error:
-        raise OratureError(
-            f"{path}: {error}. Check that every quotation mark is closed."
-        ) from error
+        raise _unclosed(path, error) from error
 
 
 def _find_header(

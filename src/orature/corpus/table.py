@@ -11,7 +11,17 @@ from orature.errors import OratureError
 
 TABLE_SUFFIXES = (".tsv", ".csv", ".jsonl")
 
-_COLUMNS = ("path", "start", "end", "speaker", "text", "topic", MACHINE)
+_COLUMNS = (
+    "path",
+    "start",
+    "end",
+    "speaker",
+    "text",
+    "topic",
+    MACHINE,
+    "translation",
+    "word_languages",
+)
 
 
 def read_table(path: Path, finder: MediaFinder, need_text: bool, or_phones: bool = False) -> Corpus:
@@ -43,7 +53,10 @@ def _utterance(row: dict[str, str], table: Path, finder: MediaFinder, source: st
     media = finder.spelled(absolute(table.parent / row["path"].replace("\\", "/")))
     text = " ".join(row.get("text", "").split())
     unchecked = bool(text) and same_text(text, row.get(MACHINE, ""))
-    return Utterance(media, start, end, text, speaker, False, source, topic, unchecked=unchecked)
+    notes = row.get("translation", ""), row.get("word_languages", "")
+    return Utterance(
+        media, start, end, text, speaker, False, source, topic, None, unchecked, *notes
+    )
 
 
 def _seconds(cell: str) -> Seconds | None:

@@ -75,7 +75,12 @@ def _matches(value: str, patterns: Sequence[str]) -> bool:
 def _could_be_transcripts(tiers: list[Tier]) -> list[Tier]:
     """Leaves out codes, numbers, ids, and tiers that only cut another's text into words."""
     # In a corrected result, the word tier no longer repeats the utterance tier.
-    words_of_utterances = {t.name.replace("utterance", "word", 1) for t in tiers if t.is_result}
+    words_of_utterances = {
+        tier.name.replace("utterance", name, 1)
+        for tier in tiers
+        if tier.is_result
+        for name in ("word", "word-language")
+    }
     texts = [t for t in tiers if not (t.coded or t.holds_ids or t.name in words_of_utterances)]
     return [tier for tier in texts if not any(_cuts_up(tier, other) for other in texts)] or tiers
 

@@ -1,6 +1,6 @@
 """The chance that each word is right, by logistic regression on what the search saw."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -93,9 +93,11 @@ def confidences(evidence: Floats, weights: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-(evidence @ weights).clip(-30, 30))))
 
 
-def calibrated_weights(evidence: Floats, correct: Sequence[bool]) -> Floats:
+def calibrated_weights(
+    evidence: Floats, correct: Sequence[bool], starting: Mapping[str, float] = STARTING_WEIGHTS
+) -> Floats:
     """Fit the regression, in steps that cannot overshoot (Böhning's bound on the curvature)."""
-    start = np.array([*STARTING_WEIGHTS.values()])
+    start = np.array([*starting.values()])
     curvature = np.linalg.inv(evidence.T @ evidence / 4 + _PULL * np.eye(len(start)))
     weights = start.copy()
     for _ in range(300):

@@ -11,6 +11,7 @@ from orature.decoding.ctc import align_units, log_likelihoods, word_bounds
 from orature.decoding.graph import Graph
 from orature.decoding.rescoring import least_risk, softmax
 from orature.decoding.search import FULL, Breadth, LogProbs, n_best, without_idle_frames
+from orature.lm.mixture import MixedModel
 from orature.lm.ngram import RESERVED, Floats, Ints, NgramModel
 from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
@@ -59,10 +60,13 @@ class Decoder:
     recurrent: RecurrentModel
     word_models: Sequence[WordModel]
     weights: Weights
+    mixed: MixedModel | None = None
+    """One more model for rescoring, in a recogniser of two languages."""
 
     def __post_init__(self) -> None:
         if (
-            len(self.weights.rescoring) != _FIXED_EVIDENCE + len(self.word_models)
+            len(self.weights.rescoring)
+            != _FIXED_EVIDENCE + len(self.word_models) + bool(self.mixed)
             or self.weights.confidence.keys() != STARTING_WEIGHTS.keys()
             or not {*map(unit_of, self.tokens.vocabulary[len(RESERVED) :])} <= {*self.units}
         ):
@@ -85,7 +89,7 @@ class Decoder:
             np.array([*map(len, tokens)]),
             self.tokens.log_probs(tokens),
             self.recurrent.log_probs(tokens),
-            *(model.log_probs(words) for model in self.word_models),
+            *(model.log_probs(words) for model in (*self.word_models, self.mixed) if model),
         ]
         return Hypotheses(words, units, np.column_stack(columns))
 

@@ -4,7 +4,7 @@ A weight below one is the chance that the sentence occurred, and every count is 
 expectation (Zhang and Chiang 2014). Whole weights give exactly the model of repeated sentences.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,18 +44,20 @@ def estimate(
     weights: Sequence[float] | None = None,
     base: Callable[[Sequence[str]], Floats] | None = None,
     most_ngrams: float = float("inf"),
+    also_known: Iterable[str] = (),
 ) -> NgramModel:
     """The model of these tokenised sentences.
 
     `base` gives each token's probability before any counting, and `<unk>` gets what it leaves
     over. Without it, all tokens start equal. Orders above the second are left out where they would
-    bring the model past `most_ngrams`. No n-gram that holds `<garbage>` is counted.
+    bring the model past `most_ngrams`. No n-gram that holds `<garbage>` is counted. Tokens that
+    are `also_known` join the vocabulary with no count.
     """
     weight = np.ones(len(sentences)) if weights is None else np.asarray(weights, np.float64)
     if len(weight) != len(sentences) or (weight < 0).any() or not weight.any():
         raise ValueError("Give sentences, and a weight of zero or more for each.")
     sentences = [sentence for sentence, kept in zip(sentences, weight > 0, strict=True) if kept]
-    seen = {token for sentence in sentences for token in sentence}
+    seen = {token for sentence in sentences for token in sentence}.union(also_known)
     vocabulary = [*RESERVED, *sorted(seen - {*RESERVED, GARBAGE})]
     size = len(vocabulary)
     tokens, sentence_of = flatten(sentences, {token: i for i, token in enumerate(vocabulary)})

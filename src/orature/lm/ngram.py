@@ -54,14 +54,19 @@ class NgramModel:
     def log_probs(self, sentences: Sequence[Sentence], ended: bool = True) -> Floats:
         """The log probability of each sentence or, if not `ended`, of a sentence beginning so."""
         tokens, sentence_of = flatten(sentences, self.ids)
+        counted = tokens != START_ID if ended else tokens > END_ID
+        log_probs = self.token_log_probs(tokens) * counted
+        return np.bincount(sentence_of, log_probs, len(sentences)).astype(np.float64)
+
+    def token_log_probs(self, tokens: Ints) -> Floats:
+        """For each of the ids that `flatten` gives, after those before it."""
         log_probs, rows = self.levels[0].log_probs[tokens], tokens
         for shorter, level in pairwise(self.levels):
             history = histories(rows, tokens)
             rows = level.find(history * len(self.vocabulary) + tokens)
             log_probs[history >= 0] += shorter.backoffs[history[history >= 0]]
             log_probs[rows >= 0] = level.log_probs[rows[rows >= 0]]
-        counted = tokens != START_ID if ended else tokens > END_ID
-        return np.bincount(sentence_of, log_probs * counted, len(sentences)).astype(np.float64)
+        return log_probs
 
     def save(self, path: Path) -> None:
         """Write the arrays as they are: a large ARPA file would take seconds to open."""

@@ -36,3 +36,6 @@ class Text:
         held_out = set(map(tuple, dev))
         more = [sentence for sentence in more if tuple(sentence) not in held_out]
         return self.plus(more, self.best_weight(more, dev))
+
+
+NO_TEXT = Text((), ())

@@ -21,10 +21,12 @@ class WordModel:
     spelling: NgramModel
 
     @classmethod
-    def train(cls, sentences: Sequence[Sentence], weights: Sequence[float]) -> "WordModel":
+    def train(
+        cls, sentences: Sequence[Sentence], weights: Sequence[float], order: int = WORD_ORDER
+    ) -> "WordModel":
         seen = {word for sentence in sentences for word in sentence}
         spelling = _spelling_of(sorted(seen - {GARBAGE}))
-        words = estimate(sentences, WORD_ORDER, weights, lambda w: np.exp(spelling.log_probs(w)))
+        words = estimate(sentences, order, weights, lambda w: np.exp(spelling.log_probs(w)))
         return cls(words, spelling)
 
     @classmethod
@@ -42,11 +44,15 @@ class WordModel:
 
     def log_probs(self, sentences: Sequence[Sentence]) -> Floats:
         """The log probability of each sentence."""
+        return self.words.log_probs(sentences) + self.spelling_log_probs(sentences)
+
+    def spelling_log_probs(self, sentences: Sequence[Sentence]) -> Floats:
+        """For each sentence, the log probability that its `<unk>`s are the words that they are."""
         unknown = list({word for words in sentences for word in words if not self.knows(word)})
         costs = self.spelling.log_probs(unknown) - self._log_share_of_unknown
         spelled = dict(zip(unknown, costs.tolist(), strict=True))
         spelling = [sum(spelled.get(word, 0.0) for word in words) for words in sentences]
-        return self.words.log_probs(sentences) + np.array(spelling, np.float64)
+        return np.array(spelling, np.float64)
 
 
 def _spelling_of(words: Sequence[str]) -> NgramModel:

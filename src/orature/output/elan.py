@@ -25,9 +25,10 @@ _NOT_IN_XML = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uff
 
 
 class _Document:
-    def __init__(self, media: Path, destination: Path, kind: Kind) -> None:
+    def __init__(self, media: Path, destination: Path, kind: Kind, tagged: bool) -> None:
         types = {kind.segments: "", kind.words: "Included_In", kind.measure: _UNTIMED}
         types |= {MACHINE: _UNTIMED} if kind == DRAFTS else {}
+        types |= {"language": _UNTIMED} if tagged else {}
         self._types = {name: constraint for name, constraint in types.items() if name}
         date = datetime.now(UTC).isoformat(timespec="seconds")
         self.root = Element(
@@ -98,7 +99,7 @@ def _link(media: Path, destination: Path) -> dict[str, str]:
 def elan(transcript: Transcript, destination: Path) -> str:
     """A tier of segments and one of their words for each speaker, with confidences under each."""
     kind = transcript.kind
-    document = _Document(transcript.path, destination, kind)
+    document = _Document(transcript.path, destination, kind, tagged := transcript.tagged)
     for suffix, segments in lanes(transcript).items():
         speaker = segments[0].speaker if segments else ""
         whole = document.tier(kind.segments + suffix, kind.segments, speaker)
@@ -110,6 +111,7 @@ def elan(transcript: Transcript, destination: Path) -> str:
         for name, tier, items in levels:
             values = {MACHINE: "{.text}"} if kind == DRAFTS and tier is whole else {}
             values |= {kind.measure: "{.confidence:.2f}"} if kind.measure else {}
+            values |= {"language": "{.language}"} if tagged and tier is not whole else {}
             notes = {
                 document.tier(f"{name}-{note}{suffix}", note, speaker, tier): value
                 for note, value in values.items()

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 from orature.corpus.records import ALIGNED, TOPICS, WORDS, Kind, Segment, Transcript, Word
@@ -11,6 +10,7 @@ from orature.files import PathLike, refuse_existing
 from orature.output.layout import distinct_names
 
 _TOPICS_LISTED = 5
+_LANGUAGE_COLUMNS = ("language", "word_languages")
 
 
 def _in_input_order(transcripts: Sequence[Transcript]) -> list[tuple[str, Segment]]:
@@ -57,13 +57,21 @@ def tsv(transcripts: Sequence[Transcript]) -> str:
     """A row for each segment or, for aligned text, for each word."""
     segments, kind = _in_input_order(transcripts), transcripts[0].kind
     extra = ("ranking", "keywords") if kind == TOPICS else ()
-    rows: list[tuple[str | float | None, ...]] = [("path", *kind.columns, *extra, "speaker")]
+    known = ["speaker"] if any(segment.speaker for _, segment in segments) else []
+    known += _LANGUAGE_COLUMNS if any(transcript.tagged for transcript in transcripts) else ()
+    rows: list[tuple[str | float | None, ...]] = [("path", *kind.columns, *extra, *known)]
     for path, segment in segments:
         items: Sequence[Segment | Word] = segment.words if kind == ALIGNED else [segment]
-        last = (*_topic_cells(segment), segment.speaker) if extra else (segment.speaker,)
+        last = (
+            *(_topic_cells(segment) if extra else ()),
+            *(getattr(segment, name) for name in known),
+        )
         rows += [(path, *_fields(item, kind).values(), *last) for item in items]
-    columns = None if any(segment.speaker for _, segment in segments) else -1
-    return tab_separated(row[:columns] for row in rows)
+    return tab_separated(rows)
+
+
+def _word(word: Word) -> dict[str, object]:
+    return {name: value for name, value in vars(word).items() if value or name != "language"}
 
 
 def json_lines(transcripts: Sequence[Transcript]) -> str:
@@ -74,8 +82,10 @@ def json_lines(transcripts: Sequence[Transcript]) -> str:
             "path": path,
             **_fields(segment, kind),
             **({"ranking": dict(segment.ranking)} if segment.ranking else {}),
-            **({"speaker": segment.speaker} if segment.speaker else {}),
-            **({f"{kind.words}s": list(map(asdict, segment.words))} if kind.words else {}),
+            **{
+                name: v for name in ("speaker", *_LANGUAGE_COLUMNS) if (v := getattr(segment, name))
+            },
+            **({f"{kind.words}s": [*map(_word, segment.words)]} if kind.words else {}),
         }
         for path, segment in _in_input_order(transcripts)
     )

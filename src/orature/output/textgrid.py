@@ -31,5 +31,7 @@ def textgrid(transcript: Transcript, _destination: Path) -> str:
             tiers += [tier(f"{kind.segments}-{kind.measure}{suffix}", segments, "{.score:.2f}")]
         if kind.measure and kind.words:
             tiers += [tier(f"{kind.words}-{kind.measure}{suffix}", words, "{.confidence:.2f}")]
+        if transcript.tagged:
+            tiers += [tier(f"{kind.words}-language{suffix}", words, "{.language}")]
     grid = {"xmin": 0, "xmax": end, "tiers": tiers}
     return str(getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True))

@@ -64,16 +64,14 @@ class Basis:
         model = Model.load(path)
         transcribed = read_corpus(corpus, tiers)
         held_out = _own_dev(folder, transcribed) if dev is None else read_corpus(dev, tiers)
-        more = [words for file in as_paths(text) for words in read_sentences(file, model.rules)]
+        more = [
+            model.speller.words(words)
+            for file in as_paths(text)
+            for words in read_sentences(file, model.rules)
+        ]
         gatherer = Gatherer(Listener(model.encoder, jobs), model.rules, model.speller, progress, [])
         dev_samples = gatherer.samples(held_out, "dev")
-        held = Stretches([sample.utterance for sample in dev_samples])
-        samples = gatherer.samples(transcribed, "training")
-        samples = [
-            s
-            for s in samples
-            if not held.hold(s.utterance.path, s.windows[0].start, s.windows[-1].end)
-        ]
+        samples = apart(gatherer.samples(transcribed, "training"), dev_samples)
         if not samples:
             raise OratureError(
                 f"{as_paths(corpus)[0]}: all of it is in the dev set. Give the training corpus."
@@ -136,6 +134,14 @@ class Basis:
             references = [sample.utterance for sample in self.dev]
             model.save(draft, references, training_facts(self.folder) | facts)
             check_output(folder, OWN_FILES, force)
+
+
+def apart(samples: Sequence[Sample], others: Sequence[Sample]) -> list[Sample]:
+    """The samples whose audio is not among that of `others`."""
+    held = Stretches([other.utterance for other in others])
+    return [
+        s for s in samples if not held.hold(s.utterance.path, s.windows[0].start, s.windows[-1].end)
+    ]
 
 
 def _own_dev(folder: Path, corpus: Corpus) -> Corpus:

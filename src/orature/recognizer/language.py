@@ -9,9 +9,10 @@ from orature.errors import OratureError
 from orature.files import read_text
 from orature.lm.arpa import read_arpa
 from orature.lm.kneser_ney import estimate
+from orature.lm.mixture import MixedModel
 from orature.lm.ngram import GARBAGE, RESERVED, NgramModel, Sentence
 from orature.lm.recurrent import RecurrentModel
-from orature.lm.text import Text
+from orature.lm.text import NO_TEXT, Text
 from orature.lm.words import WordModel
 from orature.progress import QUIET, Progress
 from orature.spelling.speller import Speller
@@ -33,6 +34,7 @@ class Language:
     tokens: NgramModel
     recurrent: RecurrentModel
     word_models: list[WordModel]
+    mixed: MixedModel | None = None
 
     def graph(self, bonus: float) -> Graph:
         spoken = self.grammar.vocabulary[len(RESERVED) :]
@@ -68,14 +70,19 @@ def build_language(
     units: Sequence[str],
     recurrent: RecurrentModel | None = None,
     *,
+    only_spelled: Text = NO_TEXT,
     effort: float = 1.0,
     seed: int = 0,
     progress: Progress = QUIET,
 ) -> Language:
-    """The models of `text`. An LSTM is trained unless one is given, since that is the slow part."""
+    """The models of `text`. An LSTM is trained unless one is given, since that is the slow part.
+
+    The token models learn from `only_spelled` too, and the word model does not.
+    """
     words = WordModel.train(text.sentences, text.weights)
     word_models = [words] if outside is None else [words, WordModel.around(outside)]
 
+    text = Text([*text.sentences, *only_spelled.sentences], [*text.weights, *only_spelled.weights])
     listed = [[*way, BOUNDARY] for ways in speller.lexicon.values() for way in ways]
     listed += [
         speller.sentence([word])
@@ -88,7 +95,8 @@ def build_language(
     weights = [*text.weights, *[_LISTED_WEIGHT] * len(listed)]
 
     tokens = estimate(spelled, _TOKEN_ORDER, weights, most_ngrams=_MOST_NGRAMS)
-    grammar = estimate(spelled, _GRAPH_ORDER, weights, most_ngrams=_MOST_NGRAMS_IN_GRAPH)
+    room = _MOST_NGRAMS_IN_GRAPH * (2 if only_spelled.sentences else 1)
+    grammar = estimate(spelled, _GRAPH_ORDER, weights, most_ngrams=room)
     if recurrent is None:
         from orature.lm.recurrent_training import train_recurrent  # It imports PyTorch.
 

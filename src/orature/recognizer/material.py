@@ -66,7 +66,7 @@ class Gatherer:
             if reason := reason_to_leave_out(utterance, spoken):
                 reasons[reason] += 1
             else:
-                usable.append(replace(utterance, text=spoken.text))
+                usable.append(replace(utterance, text=" ".join(self.speller.words(spoken.words))))
         left_out = ", ".join(f"{count} {reason}" for reason, count in reasons.items())
         if left_out:
             self.progress.note(f"Utterances left out of the {name} set: {left_out}.")

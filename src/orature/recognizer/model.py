@@ -16,6 +16,7 @@ from orature.encoder.encoder import ENCODER_FILES, Encoder
 from orature.errors import OratureError
 from orature.files import PathLike, read_text, write_text
 from orature.lm.arpa import write_arpa
+from orature.lm.mixture import MIXED_FILES, MixedModel
 from orature.lm.ngram import NgramModel
 from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
@@ -44,7 +45,7 @@ _ARPA = "words.arpa"
 _EDITABLE = (MANIFEST, _RULES, DEV_FILE, _LETTERS, REPORT_FILE)
 OWN_FILES = (
     *(*_EDITABLE, *chain(*_WORD_MODELS), *ENCODER_FILES, NETWORK_FILE, WEIGHTS_FILE),
-    *(_GRAPH, _TOKENS, _RECURRENT, _ARPA, _LEXICON),
+    *(_GRAPH, _TOKENS, _RECURRENT, _ARPA, _LEXICON, *MIXED_FILES),
 )
 
 
@@ -85,6 +86,7 @@ class Model:
             RecurrentModel((folder / _RECURRENT).read_bytes(), tokens.ids),
             word_models,
             Weights(**manifest["weights"]),
+            MixedModel.load(folder) if MIXED_FILES[0] in digests else None,
         )
         speller = Speller(json.loads(read_text(folder / _LEXICON)) if _LEXICON in digests else None)
         rules = Rules.load(folder / _RULES)
@@ -104,6 +106,8 @@ class Model:
             word_model.words.save(folder / words)
             word_model.spelling.save(folder / spelling)
         write_arpa(decoder.word_models[0].words, folder / _ARPA)
+        if decoder.mixed:
+            decoder.mixed.save(folder)
         if self.speller.lexicon:
             write_text(folder / _LEXICON, json.dumps(self.speller.lexicon, ensure_ascii=False))
         write_text(folder / _RULES, self.rules.source)

@@ -70,7 +70,9 @@ def train(
     transcribed = read_corpus(corpus, tiers)
     held_out = None if dev is None else read_corpus(dev, tiers)
     speller = Speller(tokenised(read_lexicon(Path(lexicon), rules)) if lexicon else None)
-    more_text = [words for path in as_paths(text) for words in read_sentences(path, rules)]
+    more_text = [
+        speller.words(words) for path in as_paths(text) for words in read_sentences(path, rules)
+    ]
     outside = read_word_model(Path(arpa), rules) if arpa else None
     given = corrected_letters(folder) | (read_letters(Path(letters)) if letters else {})
     models = PhoneModels(phone_models)

@@ -47,8 +47,10 @@ def _recognised(model: Model, window: Encoded) -> Segment:
         times = frame_times(window.start, len(log_probs))
         spans = word_times(choice.unit_frames, choice.bounds, times, window.end)
         chances = decoder.confidences(choice).round(3).tolist()
+        languages = decoder.mixed and decoder.mixed.languages
+        tags = languages.tags(choice.words) if languages else [""] * len(spans)
         words = tuple(
-            Word(text.replace("'", model.apostrophe), *span, chance)
-            for text, span, chance in zip(choice.words, spans, chances, strict=True)
+            Word(text.replace("'", model.apostrophe), *span, chance, tag)
+            for text, span, chance, tag in zip(choice.words, spans, chances, tags, strict=True)
         )
     return Segment.of(words, window.start, window.end)

@@ -78,39 +78,40 @@ def retune(decoder: Decoder, dev: Sequence[DevUtterance], progress: Progress) ->
     return Tuned(replace(decoder, weights=replace(decoder.weights, confidence=confidence)), heard)
 
 
+def search_cost(
+    graph: Graph, vocabulary: Sequence[str], dev: Sequence[DevUtterance], scale: float
+) -> float:
+    """The loss of the best paths through a graph."""
+    total = 0.0
+    for utterance in dev:
+        busy = (without_idle_frames(window) * np.float32(scale) for window in utterance.windows)
+        paths = (best_path(graph, window, _BEAM * scale, _MOST_ACTIVE) for window in busy)
+        tokens = (vocabulary[i] for path in paths if path for i in path.tokens)
+        total += losses([words_of(tokens)], [utterance.words]).item()
+    return total
+
+
 def _with_search_tuned(
     language: Language, dev: Sequence[DevUtterance], progress: Progress
 ) -> tuple[Decoder, float]:
     """Try each token bonus and acoustic scale on best paths, which cost far less than lattices."""
-    busy = [[without_idle_frames(window) for window in utterance.windows] for utterance in dev]
-
-    def cost(graph: Graph, scale: float) -> float:
-        total = 0.0
-        for utterance, windows in zip(dev, busy, strict=True):
-            paths = (
-                best_path(graph, w * np.float32(scale), _BEAM * scale, _MOST_ACTIVE)
-                for w in windows
-            )
-            tokens = (language.grammar.vocabulary[i] for path in paths if path for i in path.tokens)
-            total += losses([words_of(tokens)], [utterance.words]).item()
-        return total
 
     def trials() -> Iterator[tuple[float, float, float, Graph]]:
         for done, bonus in enumerate(_BONUSES, 1):
             graph, last = language.graph(bonus), float("inf")
             for scale in _ACOUSTIC_SCALES:
-                if (found := cost(graph, scale)) > last:
+                if (found := search_cost(graph, language.grammar.vocabulary, dev, scale)) > last:
                     break
                 yield (last := found), bonus, scale, graph
             progress.update("Tuning the search", done / len(_BONUSES))
 
     _, bonus, scale, graph = min(trials(), key=lambda trial: trial[0])
     # Rescoring starts from the same balance, with the grammar's say shared among better models.
-    models = len(language.word_models)
+    models = len(language.word_models) + bool(language.mixed)
     shares = [bonus, 0.2, 0.5, *[0.5 / models] * models]
     weights = Weights(scale, [1.0, 0.0, *(share / scale for share in shares)])
     rescorers = language.tokens, language.recurrent, language.word_models
-    return Decoder(graph, language.units, *rescorers, weights), bonus
+    return Decoder(graph, language.units, *rescorers, weights, language.mixed), bonus
 
 
 def _with_rescoring_tuned(

@@ -52,7 +52,7 @@ def begin(
     frames = [window.frames for sample in samples for window in sample.windows]
     if not models:
         return Start(None, Standardiser.of(frames), given, {})
-    guessed = _guess(samples, speller, models, listener.jobs)
+    guessed = heard_letters(samples, speller, models, listener.jobs)
     typed = {letter.lower(): phones for letter, phones in given.items()} | given
     letters = {u: typed.get(u, typed.get(_plain(u), guessed.get(u, []))) for u in units[2:]}
     if unused := [letter for letter in given if not {letter, letter.lower()} & letters.keys()]:
@@ -70,9 +70,10 @@ def begin(
     )
 
 
-def _guess(
+def heard_letters(
     samples: Sequence[Sample], speller: Speller, models: PhoneModels, jobs: int | None
 ) -> LetterMap:
+    """The phones that the universal model hears for each letter."""
     read = reader(models)
 
     def heard(sample: Sample) -> tuple[list[str], list[str]]:

@@ -5,12 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import regex
 from rapidfuzz.distance import Levenshtein
 
-from orature.text.rules import Spoken
-
-_HAN_OR_OTHER = regex.compile(r"\p{Han}|\P{Han}+")
+from orature.text.rules import Spoken, han_apart
 
 _LARGEST_EXACT_TABLE = 5 * 10**7
 
@@ -28,7 +25,7 @@ class Unit:
 UNITS = {
     "wer": Unit(lambda word: [word]),
     "cer": Unit(list, (" ",)),
-    "mer": Unit(_HAN_OR_OTHER.findall),
+    "mer": Unit(lambda word: han_apart([word])),
 }
 
 
@@ -61,14 +58,17 @@ def count_edits(references: Sequence[Spoken], hypothesis: Sequence[str], unit: U
     heard = heard[len(unit.between) :]
 
     edits = Edits([0] * len(references), lengths, Counter())
-    for kind, said, written in _operations(truth, heard, free):
+    for kind, said, written in edit_operations(truth, heard, free):
         edits.errors[owners[min(said, len(owners) - 1)] if owners else 0] += 1
         old = "" if kind == "insert" else truth[said]
         edits.confusions[old, "" if kind == "delete" else heard[written]] += 1
     return edits
 
 
-def _operations(truth: list[str], heard: list[str], free: set[int]) -> list[tuple[str, int, int]]:
+def edit_operations(
+    truth: list[str], heard: list[str], free: set[int]
+) -> list[tuple[str, int, int]]:
+    """Each edit, with its places in both. Insertions at the places in `free` are forgiven."""
     # The aligner hashes strings; small numbers cannot collide.
     ids = {piece: number for number, piece in enumerate({*truth, *heard})}
     said, written = [ids[piece] for piece in truth], [ids[piece] for piece in heard]

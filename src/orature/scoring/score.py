@@ -9,6 +9,7 @@ from orature.corpus.records import Utterance
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.errors import OratureError
 from orature.scoring.edits import UNITS, Confusion, Edits, count_edits
+from orature.scoring.languages import LanguageScore, score_languages
 from orature.scoring.pairing import pair_up
 from orature.scoring.statistics import bootstrap_interval, paired_p_value, rate
 from orature.text.rules import Rules
@@ -46,6 +47,8 @@ class Score(Rates):
     """Recordings that the hypothesis lacks. Their words count as deleted."""
     against: Comparison | None = None
     problems: list[str] = field(default_factory=list)
+    languages: LanguageScore | None = None
+    """For a reference that has `word_languages`, or two scripts."""
 
 
 def score(
@@ -66,11 +69,13 @@ def score(
     if not any(rules.apply(utterance.text).words for utterance in truth.utterances):
         raise OratureError(f"{as_paths(reference)[0]}: holds no words. Give the true transcripts.")
     problems = list(truth.problems)
+    by_language: list[LanguageScore | None] = []
 
     def compare(source: Sources) -> tuple[dict[str, Edits], list[str]]:
         heard = read_corpus(source, hypothesis_tiers)
         problems.extend(heard.problems)
         edits, missing = _edits(truth.utterances, heard.utterances, rules)
+        by_language.append(score_languages(truth.utterances, heard.utterances, rules))
         if heard.utterances and len(missing) == len({u.path for u in truth.utterances}):
             raise OratureError(
                 f"{as_paths(source)[0]}: names none of the reference's recordings, "
@@ -85,7 +90,7 @@ def score(
         p_values = {name: paired_p_value(edits[name].errors, other[name].errors) for name in UNITS}
         rates = _rates(other, range(len(truth.utterances)))
         result = replace(result, against=Comparison(**vars(rates), p_values=p_values))
-    return replace(result, problems=problems)
+    return replace(result, problems=problems, languages=by_language[0])
 
 
 def score_utterances(

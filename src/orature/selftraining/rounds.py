@@ -26,7 +26,7 @@ from orature.selftraining.setting import Setting
 
 _FOLDS = 3
 # Of what training on as much transcribed speech would take.
-_EFFORT_PER_ROUND = 0.18
+_EFFORT_PER_ROUND = 0.12
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,7 @@ class Teaching:
         self, picked: Sequence[Sentence], weight: float, recurrent: RecurrentModel | None
     ) -> Language:
         basis = self.setting.basis
-        return build_language(
+        language = build_language(
             basis.text.plus([*filter(None, picked)], weight),
             basis.outside,
             basis.model.speller,
@@ -152,3 +152,4 @@ class Teaching:
             seed=self.seed,
             progress=basis.gatherer.progress,
         )
+        return replace(language, mixed=basis.model.decoder.mixed)

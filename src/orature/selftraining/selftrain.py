@@ -27,7 +27,7 @@ from orature.selftraining.rounds import Learner, Teaching
 from orature.selftraining.setting import DEFAULT_HOURS, Setting
 
 TARGETS = ("both", "language", "acoustic")
-DEFAULT_ROUNDS = 3
+DEFAULT_ROUNDS = 5
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import cached_property
 from orature.lm.kneser_ney import estimate
 from orature.lm.ngram import GARBAGE, RESERVED, NgramModel
 from orature.spelling.tokens import BOUNDARY, letters_of
+from orature.text.rules import han_apart
 
 Lexicon = Mapping[str, Sequence[Sequence[str]]]
 
@@ -20,6 +21,12 @@ class Speller:
     def __init__(self, lexicon: Lexicon | None = None) -> None:
         self.lexicon = lexicon or {}
         self._guessed: dict[str, Sequence[str]] = {}
+
+    def words(self, written: Sequence[str]) -> list[str]:
+        """Han text that is no entry of the lexicon is taken a character at a time."""
+        return [
+            w for word in written for w in ([word] if word in self.lexicon else han_apart([word]))
+        ]
 
     def word(self, word: str) -> Sequence[str]:
         if word == GARBAGE:

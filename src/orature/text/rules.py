@@ -23,6 +23,7 @@ _SAME_SIGN = str.maketrans(
 )
 _NO_SOUND = regex.compile(r"['\p{M}\u200c\u200d]+")
 _GAP = "\0"
+_HAN_OR_OTHER = regex.compile(r"\p{Han}|\P{Han}+")
 _PATTERN_SECONDS = 2
 
 
@@ -94,6 +95,11 @@ class Rules:
             elif not _NO_SOUND.fullmatch(word):
                 words.append(word)
         return Spoken(tuple(words), tuple(gaps))
+
+
+def han_apart(words: Iterable[str]) -> list[str]:
+    """With each Han character as a word, since that script shows no word boundaries."""
+    return [piece for word in words for piece in _HAN_OR_OTHER.findall(word)]
 
 
 def _escaped(signs: str) -> str:

@@ -1,0 +1,1 @@
+"""Speech and text that switch between a matrix language and an embedded one."""

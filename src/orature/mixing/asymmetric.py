@@ -1,0 +1,153 @@
+"""The asymmetric acoustic model: the bilingual head, as it was, mixed with an accented one."""
+
+import copy
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import torch
+from rapidfuzz.distance import Levenshtein
+from torch import Tensor, nn
+
+from orature.acoustic.examples import Example, Standardiser
+from orature.acoustic.head import NETWORK_FILE
+from orature.acoustic.network import Network, Standalone, load_network, save_head, with_units
+from orature.acoustic.trainer import Budget, Trainer, log_probs_of
+from orature.decoding.ctc import BLANK, align_units
+from orature.lm.ngram import Floats
+from orature.mixing.unit_mapping import Tie, articulatory_class, mapped_units
+from orature.phone_recognition.letters import LetterMap
+from orature.phone_recognition.models import PhoneModels
+from orature.recognizer.further import Basis
+from orature.recognizer.material import Sample, taken_as_examples
+from orature.recognizer.warm_start import heard_letters
+from orature.spelling.tokens import unit_inventory
+from orature.torch_export import export_onnx
+
+_EFFORT = 0.5
+_EXAMPLES_COMPARED = 300
+# Without some, the accented head would forget when to fire on the matrix language's sounds.
+_MATRIX_PER_EMBEDDED, _MOST_MATRIX_SECONDS = 1.0, 20 * 60
+
+
+class _Mixture(nn.Module):
+    """The paper's equation 1, on posteriors. `ties` shares the accented units among all."""
+
+    ties: Tensor
+
+    def __init__(self, bilingual: Network, accented: Network, ties: Floats, weight: float) -> None:
+        super().__init__()
+        self.bilingual, self.accented, self.weight = bilingual, accented, weight
+        self.register_buffer("ties", torch.from_numpy(ties).float())
+
+    def forward(self, frames: Tensor) -> Tensor:
+        own, other = self.bilingual(frames).exp(), self.accented(frames).exp() @ self.ties
+        return torch.log(self.weight * own + (1 - self.weight) * other + 1e-20)
+
+
+@dataclass(frozen=True)
+class Asymmetric:
+    """`units` begins with the model's own, and goes on with those that only embedded speech has."""
+
+    units: list[str]
+    letters: LetterMap
+    standardiser: Standardiser
+    bilingual: Network
+    accented: Network
+    ties: list[Tie]
+
+    def save(self, folder: Path, weight: float, merging: bool) -> None:
+        """`weight` is the bilingual head's share. Its weights are the ones kept to train on."""
+        shares = np.eye(len(self.units))
+        for tie in self.ties:
+            shares[tie.embedded, tie.matrix] = tie.confusion * tie.merged * merging
+        save_head(self.bilingual, self.standardiser, folder)
+        if weight < 1:
+            mixture = _Mixture(
+                self.bilingual, self.accented, shares / shares.sum(1, keepdims=True), weight
+            )
+            example = torch.zeros(1, 9, len(self.standardiser.mean))
+            export_onnx(Standalone(mixture, self.standardiser), example, folder / NETWORK_FILE)
+
+
+def learn_accent(
+    basis: Basis,
+    embedded: list[Sample],
+    mixed: list[Sample],
+    matrix: list[Sample],
+    effort: float,
+    seed: int,
+) -> Asymmetric:
+    """From speech in the embedded language, mixed speech, and speech in the matrix language."""
+    model, gatherer = basis.model, basis.gatherer
+    old = list(model.decoder.units)
+    heard = unit_inventory(token for s in embedded for token in model.speller.sentence(s.words))
+    units = old + [unit for unit in heard if unit not in old]
+    network, standardiser = load_network(basis.folder, old)
+    start = np.eye(len(units), len(old), dtype=np.float32)
+    start[len(old) :, 2:] = 1 / (len(old) - 2)
+    bilingual = with_units(network, units, start)
+
+    def examples(samples: Sequence[Sample]) -> list[Example]:
+        return taken_as_examples(list(samples), standardiser, model.speller, units)
+
+    random = Random(seed)
+    accented, matrix = (random.sample(part, len(part)) for part in (embedded + mixed, matrix))
+    seconds = sum(sample.seconds for sample in accented)
+    wanted = min(seconds * _MATRIX_PER_EMBEDDED, _MOST_MATRIX_SECONDS)
+    kept = matrix[: sum(end <= wanted for end in accumulate(s.seconds for s in matrix))]
+    trainer = Trainer(
+        examples(accented + kept + gatherer.at_other_speeds(accented, seed)),
+        examples(basis.dev),
+        units,
+        Budget.for_speech(seconds + wanted, effort * _EFFORT),
+        start=copy.deepcopy(bilingual),
+        seed=seed,
+        jobs=gatherer.listener.jobs,
+        progress=gatherer.progress,
+    )
+    trained = trainer.train().cpu()
+    shutil.rmtree(trainer.checkpoints, ignore_errors=True)
+
+    models, foreign = PhoneModels(None), embedded or mixed
+    sounds = dict(model.letters)
+    if models.fit(model.encoder):
+        sounds |= heard_letters(foreign, model.speller, models, gatherer.listener.jobs)
+    theirs, ours = (
+        examples(part[:: len(part) // _EXAMPLES_COMPARED + 1]) for part in (foreign, matrix)
+    )
+    ties = mapped_units(
+        _confusions(bilingual, theirs, len(units)),
+        [articulatory_class(sounds.get(unit, ())) for unit in units],
+        [articulatory_class(model.letters.get(unit, ())) for unit in units],
+        1 - _centres(trained, theirs, len(units)) @ _centres(bilingual, ours, len(units)).T,
+    )
+    letters = {unit: sounds[unit] for unit in units if unit in sounds} | model.letters
+    return Asymmetric(units, letters, standardiser, bilingual, trained, ties)
+
+
+def _confusions(network: Network, examples: Sequence[Example], units: int) -> Floats:
+    """How often each unit that was said (a row) is heard as each unit (a column)."""
+    counts = np.zeros((units, units))
+    for example in examples:
+        best = log_probs_of(network, example).argmax(1).tolist()
+        heard = [unit for unit, _ in groupby(best) if unit != BLANK]
+        for step in Levenshtein.opcodes(example.units.tolist(), heard):
+            if step.tag in ("equal", "replace"):
+                said = example.units[step.src_start : step.src_end]
+                np.add.at(counts, (said, heard[step.dest_start : step.dest_end]), 1)
+    return counts
+
+
+def _centres(network: Network, examples: Sequence[Example], units: int) -> Floats:
+    """The direction of each unit's mean frame."""
+    sums = np.zeros((units, network.project.in_features))
+    for example in examples:
+        frames = align_units(log_probs_of(network, example), example.units.tolist())
+        if frames is not None:
+            np.add.at(sums, example.units, example.codes[frames[:, 0]] - example.codes.mean(0))
+    return np.asarray(sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9))

@@ -1,0 +1,210 @@
+"""Make a recogniser follow speakers who switch between two languages."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING
+
+from orature.acoustic.head import Head
+from orature.corpus.read import Sources, as_paths, read_corpus
+from orature.corpus.tiers import ANY_TIER, TierChoice
+from orature.files import PathLike
+from orature.lm.kneser_ney import estimate
+from orature.lm.languages import EMBEDDED, MATRIX, Languages
+from orature.lm.ngram import Sentence
+from orature.lm.text import NO_TEXT, Text
+from orature.mixing import building
+from orature.mixing.borrowing import around
+from orature.mixing.gathering import gather
+from orature.mixing.parallel import read_parallel
+from orature.mixing.report import report_page
+from orature.mixing.texts import read_lines
+from orature.progress import QUIET, Progress
+from orature.recognizer.further import Basis, apart, new_folder
+from orature.recognizer.language import Language, build_language
+from orature.recognizer.material import Sample
+from orature.recognizer.tuning import search_cost, tune
+from orature.scoring.score import Score
+from orature.text.rules import Rules
+
+if TYPE_CHECKING:
+    from orature.mixing.asymmetric import Asymmetric
+
+_MOST_WORDS = 60_000
+# The size of added text, as a share of the transcripts'.
+_SHARES = (0.03, 0.1, 0.3, 1.0)
+_TRIAL_ORDER = 5
+_BILINGUAL_WEIGHTS = (1.0, 0.8, 0.6, 0.4)
+_TRIAL_BONUS, _TRIAL_SCALE = 0.6, 1.4
+_LEAST_ACCENTED_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Mixing:
+    """`before` and `dev` are the dev scores of the plain and of the new model."""
+
+    model: Path
+    before: Score
+    dev: Score
+    tags: list[str]
+    """For words of the matrix language, of the embedded one, and of both."""
+    problems: list[str]
+
+
+def mix(
+    model: PathLike,
+    corpus: Sources,
+    output: PathLike,
+    *,
+    dev: Sources | None = None,
+    text: Sources = (),
+    parallel: PathLike | None = None,
+    links: PathLike | None = None,
+    translation_tiers: TierChoice | None = None,
+    embedded_speech: Sources = (),
+    embedded_text: Sources = (),
+    mixing: str = "constrained",
+    asymmetric: bool = True,
+    tiers: TierChoice = ANY_TIER,
+    effort: float = 1.0,
+    seed: int = 0,
+    jobs: int | None = None,
+    force: bool = False,
+    progress: Progress = QUIET,
+) -> Mixing:
+    """Build on `model` a recogniser of two languages, and save it as the folder `output`.
+
+    `corpus` and `text` are what the model was trained on. The second, embedded language is learned
+    from any of: the corpus's translations, `parallel` text (with its `links`, if you have them),
+    `embedded_speech` and `embedded_text`. `mixing` is as for `train_lm`. Without `asymmetric`, the
+    acoustic model stays as it is.
+    """
+    building.check_mixing(mixing)
+    folder, rules = new_folder(output, model, force), Rules.load(model)
+    pairs = (
+        read_parallel(Path(parallel), Path(links) if links else None, rules, progress)
+        if parallel
+        else None
+    )
+    written = [words for path in as_paths(embedded_text) for words in read_lines(path, rules)]
+    spoken = read_corpus(embedded_speech) if embedded_speech else None
+    translations = read_corpus(corpus, translation_tiers).utterances if translation_tiers else []
+    basis = Basis.of(model, corpus, dev, text, tiers, jobs, progress)
+    foreign = apart(basis.gatherer.samples(spoken, "embedded"), basis.dev) if spoken else []
+    written += [sample.words for sample in foreign]
+    sources = gather(basis, pairs, translations, written, mixing != "interpolate", seed)
+    built = building.build(sources, mixing, basis.dev_sentences, seed, progress)
+    before = basis.score(basis.heard(basis.model.head, basis.model.decoder))
+
+    foreign, mixed, matrix = _by_language(basis.samples, foreign, sources.languages)
+    accent = None
+    if asymmetric and sum(s.seconds for s in foreign + mixed) >= _LEAST_ACCENTED_SECONDS:
+        from orature.mixing.asymmetric import learn_accent  # It imports PyTorch.
+
+        accent = learn_accent(basis, foreign, mixed, matrix, effort, seed)
+    units = accent.units if accent else basis.model.decoder.units
+    transcripts = Text.of([s.words for s in (*mixed, *matrix)]).with_outside(
+        sources.matrix, basis.dev_sentences
+    )
+    more = _weighted(
+        basis,
+        transcripts,
+        [
+            [s.words for s in foreign],
+            sources.embedded,
+            built.borrowed,
+            _scraps(built, sources.languages, seed),
+        ],
+        seed,
+    )
+    language = build_language(
+        transcripts,
+        basis.outside,
+        basis.model.speller,
+        units,
+        only_spelled=more,
+        effort=effort,
+        seed=seed,
+        progress=progress,
+    )
+    language = replace(language, mixed=built.model)
+    with tempfile.TemporaryDirectory() as scratch:
+        head, weight = basis.folder, 1.0
+        if accent:
+            head, weight = _best_head(basis, accent, language, Path(scratch))
+        tuned = tune(language, basis.for_tuning(Head(head)), progress)
+        after = basis.score(tuned.heard)
+        new = replace(
+            basis.model,
+            decoder=tuned.decoder,
+            letters=accent.letters if accent else basis.model.letters,
+        )
+        report = report_page(
+            before, after, built.model, units, accent.ties if accent else [], weight
+        )
+        basis.save(folder, new, head, {"dev_cer": after.cer, "dev_wer": after.wer}, report, force)
+    return Mixing(folder, before, after, list(sources.languages.names), basis.gatherer.problems)
+
+
+def _by_language(
+    samples: Sequence[Sample], foreign: list[Sample], languages: Languages
+) -> tuple[list[Sample], list[Sample], list[Sample]]:
+    """Speech in the embedded language, mixed speech, and speech in the matrix language."""
+    rest = apart(samples, foreign)
+    parts: tuple[list[Sample], list[Sample], list[Sample]] = list(foreign), [], []
+    for sample, kinds in zip(rest, languages.kinds([s.words for s in rest]), strict=True):
+        parts[2 if {*kinds} == {MATRIX} else 1].append(sample)
+    return parts
+
+
+def _scraps(built: building.Built, languages: Languages, seed: int) -> list[Sentence]:
+    sentences = _some(built.switched, seed)
+    return [
+        around(words, [at for at, kind in enumerate(kinds) if kind == EMBEDDED])
+        for words, kinds in zip(sentences, languages.kinds(sentences), strict=True)
+        if EMBEDDED in kinds
+    ]
+
+
+def _some(sentences: Sequence[Sentence], seed: int) -> list[Sentence]:
+    share = _MOST_WORDS / max(sum(map(len, sentences)), 1)
+    draw = Random(seed)
+    return [words for words in sentences if draw.random() < share]
+
+
+def _weighted(
+    basis: Basis, transcripts: Text, texts: Sequence[Sequence[Sentence]], seed: int
+) -> Text:
+    """Text for the search graph: some of each, at the weight that best predicts dev's spelling."""
+    spell = basis.model.speller.sentence
+    dev, size = [*map(spell, basis.dev_sentences)], sum(map(len, transcripts.sentences))
+    spelled, added = Text([*map(spell, transcripts.sentences)], transcripts.weights), NO_TEXT
+    for text in filter(None, (_some(text, seed) for text in texts)):
+        tokens = [*map(spell, text)]
+        weights = {min(share * size / sum(map(len, text)), 1.0) for share in _SHARES}
+        trials = {weight: spelled.plus(tokens, weight) for weight in sorted(weights)}
+        fits = {
+            w: estimate(t.sentences, _TRIAL_ORDER, t.weights).log_probs(dev).sum()
+            for w, t in trials.items()
+        }
+        weight = max(fits, key=fits.__getitem__)
+        spelled, added = trials[weight], added.plus(text, weight)
+    return added
+
+
+def _best_head(
+    basis: Basis, accent: "Asymmetric", language: Language, scratch: Path
+) -> tuple[Path, float]:
+    """The folder of the mixture with the fewest errors on dev, and the bilingual head's share."""
+    graph = language.graph(_TRIAL_BONUS)
+
+    def trial(weight: float, merging: bool) -> tuple[float, Path, float]:
+        (folder := scratch / f"{weight}-{merging}").mkdir()
+        accent.save(folder, weight, merging)
+        dev = basis.for_tuning(Head(folder))
+        return search_cost(graph, language.grammar.vocabulary, dev, _TRIAL_SCALE), folder, weight
+
+    best = min((trial(weight, False) for weight in _BILINGUAL_WEIGHTS), key=lambda t: t[0])
+    return min(best, trial(best[2], True))[1:]
