@@ -74,7 +74,7 @@ def perplexities(folder: Path, work: Path, sizes: list[int]) -> None:
         return float(np.exp(-model.log_probs(measured).sum() / sum(len(s) + 1 for s in measured)))
 
     for size in sizes:
-        sources, figures = building.Sources(languages, matrix, embedded, known[:size], pairs), {}
+        sources, figures = building.Texts(languages, matrix, embedded, known[:size], pairs), {}
         for mixing in building.MIXINGS:
             model = building.build(sources, mixing, (), 0, QUIET).model
             figures[mixing] = perplexity(model)

@@ -51,11 +51,18 @@ def test_word_risks_are_the_rivals_posteriors(tmp_path):
     (tmp_path / "l").write_text(
         f"x\n0 1 tal 0\n1 2 vez {-math.log(0.7)}\n1 2 ves {-math.log(0.3)}\n2\n"
     )
-    (pick,) = orature.pick(tmp_path / "l", tmp_path / "out.tsv", criteria="all")
+    (pick,) = orature.pick(tmp_path / "l", tmp_path / "out.tsv", criteria="none")
     assert pick.word_risks == pytest.approx([0, 0.3])
     assert (tmp_path / "out.tsv").read_text().split("\n")[
         1
     ] == "x\ttal vez\t0.700\t0.300\t0.000 0.300\ttal vez"
+
+
+def test_unnamed_lattices_stay_apart_and_dev_is_not_picked(tmp_path):
+    (tmp_path / "l").write_text("0 1 ma1 ma1\n1\n\n0 1 है है\n1\n", "utf-8")
+    (tmp_path / "dev.tsv").write_text("id\ttext\n1\tma1")
+    picks = orature.pick(tmp_path / "l", dev=tmp_path / "dev.tsv", criteria="none")
+    assert [(p.id, p.text, p.picked) for p in picks] == [("1", "ma1", ""), ("2", "है", "है")]
 
 
 def test_a_cut_list_keeps_true_posteriors_however_great_the_costs():
@@ -83,6 +90,7 @@ def test_other_ways_to_write_them(tmp_path, text):
         ("x\n0 1 a", "final state"),
         ("x\n0 1 a 0.1,2\n1", "line 2"),
         ("", "no lattices"),
+        ("x\n0 1 5 7\n1", "numbers"),
     ],
 )
 def test_faults_are_named(tmp_path, text, cause):

@@ -25,3 +25,9 @@ def test_scripts_stand_in_for_tags(tmp_path):
     found = scored(tmp_path, "我用phone", "我 有 phone")
     assert found.error_rates == {"Han": 50, "Latin": 0} and found.tag_f1 is None
     assert scored(tmp_path, "ilεngέ ώbva", "ilεngέ") is None
+    assert scored(tmp_path, "食べる パン", "食べる") is None
+
+
+def test_one_spelling_may_be_in_both_languages(tmp_path):
+    found = scored(tmp_path, "no/es sé/es no/en", "sé no")
+    assert found.error_rates == {"es": 50, "en": 0}

@@ -36,6 +36,8 @@ def test_only_changed_or_approved_drafts_are_trained_on(demo, tmp_path, suffix):
     file.write_text(f"{before}ok{after}", "utf-8")
     taken = [u.text for u in orature.read_corpus(file).utterances if not u.unchecked]
     assert taken == ["corrected", drafts[1].text]
+    with pytest.raises(orature.OratureError, match="new name"):
+        orature.review(demo / "model", STORY, file, minutes=1, force=True)
 
 
 def test_transcribed_speech_is_passed_over(demo, tmp_path):

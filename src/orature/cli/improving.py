@@ -15,7 +15,7 @@ Criteria = Annotated[
     list[str] | None,
     Option(
         help="What a guess must meet, with commas between: posterior, risk, unknown, length, "
-        "three-words, structure, word-risk, learned, confidence or all."
+        "three-words, structure, word-risk, learned, confidence or none."
     ),
 ]
 Tags = Annotated[Path | None, Option(help="CoNLL-U with word tags, in place of induced classes.")]

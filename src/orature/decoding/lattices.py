@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from orature.lm.ngram import END, START, Floats
 
 MOST_ARCS = 200_000
 _STRINGS = 100
+_NUMBER = re.compile(r"[-+]?[\d.][\d.,e+-]*|Infinity")
 _SILENT = ("<eps>", "<epsilon>", "<sil>", "!sil", START, END)
 
 
@@ -75,33 +77,33 @@ def read_lattices(path: Path) -> Iterator[tuple[str, list[tuple[str, ...]], Floa
             ) from error
 
 
-def _parsed(path: Path) -> Iterator[Lattice]:
-    lattice, after_blank = None, True
+def _parsed(path: Path) -> list[Lattice]:
+    lattices: list[Lattice] = []
+    after_blank = True
     for number, line in enumerate(unicodedata.normalize("NFC", read_text(path)).split("\n"), 1):
         fields = line.split()
-        is_name = len(fields) == 1 and (
-            not fields[0].isdecimal() or (after_blank and _is_whole(lattice))
-        )
+        follows_one = after_blank and (not lattices or bool(lattices[-1].finals))
         after_blank = not fields
-        if is_name:
-            yield from [lattice] if lattice else []
-            lattice = Lattice(fields[0])
+        # A lone number is a final state, unless it stands where only a name can.
+        if len(fields) == 1 and (follows_one or not fields[0].isdecimal()):
+            lattices.append(Lattice(fields[0]))
         elif fields:
-            lattice = lattice or Lattice(path.stem)
+            if not lattices or (
+                follows_one and fields[0] == "0" and lattices[-1].name == str(len(lattices))
+            ):
+                lattices.append(Lattice(str(len(lattices) + 1)))
             try:
-                _add(lattice, fields)
+                _add(lattices[-1], fields)
             except ValueError as error:
                 raise OratureError(
-                    f"{path}, line {number}: not an arc or a final state. Write `from to word "
-                    "cost`, with words and not their numbers."
+                    f"{path}, line {number}: not an arc or a final state. Write from to word cost."
                 ) from error
-    if not lattice:
+    words = {arc[1] for lattice in lattices for arcs in lattice.arcs.values() for arc in arcs}
+    if not lattices:
         raise OratureError(f"{path}: holds no lattices. Check the name.")
-    yield lattice
-
-
-def _is_whole(lattice: Lattice | None) -> bool:
-    return lattice is None or bool(lattice.finals) or not lattice.arcs
+    if words - {""} and all(word.isdecimal() for word in words - {""}):
+        raise OratureError(f"{path}: its labels are numbers. Print it with its table of words.")
+    return lattices
 
 
 def _add(lattice: Lattice, fields: list[str]) -> None:
@@ -113,9 +115,7 @@ def _add(lattice: Lattice, fields: list[str]) -> None:
     if len(fields) > 5:
         raise ValueError
     # A transducer has its output label last, and no cost where that is zero.
-    costed = len(fields) == 5 or (
-        len(fields) == 4 and not fields[3][-1].isalpha() and not fields[3].endswith(">")
-    )
+    costed = len(fields) == 5 or (len(fields) == 4 and bool(_NUMBER.fullmatch(fields[3])))
     word = fields[-1 - costed].lower()
     arcs.append(
         (int(fields[1]), "" if word in _SILENT else word, _cost(fields[-1]) if costed else 0.0)

@@ -23,6 +23,7 @@ from orature.lm.ngram import (
 )
 from orature.lm.text import Text
 from orature.lm.words import WORD_ORDER, WordModel
+from orature.text.rules import han_apart
 
 # The weight of each part before any tuning: at the start, and after a matrix, an embedded and an
 # unknown word.
@@ -105,7 +106,8 @@ class MixedModel:
         return chances[counted], np.roll(own[decided], 1)[counted], sentence_of[counted]
 
     def log_probs(self, sentences: Sequence[Sentence]) -> Floats:
-        """The log probability of each sentence."""
+        """The log probability of each sentence, whose Han words may be whole or apart."""
+        sentences = [*map(han_apart, sentences)]
         chances, contexts, sentence_of = self.evidence(sentences)
         mixed = np.log((chances * self.weights[contexts]).sum(1))
         return np.bincount(sentence_of, mixed) + self.open_vocabulary.spelling_log_probs(sentences)

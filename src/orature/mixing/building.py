@@ -31,7 +31,7 @@ def check_mixing(mixing: str) -> None:
 
 
 @dataclass(frozen=True)
-class Sources:
+class Texts:
     """`matrix` and `embedded` hold all the text of each language, the sides of `pairs` too."""
 
     languages: Languages
@@ -52,7 +52,7 @@ class Built:
 
 
 def build(
-    sources: Sources, mixing: str, dev: Sequence[Sentence], seed: int, progress: Progress
+    sources: Texts, mixing: str, dev: Sequence[Sentence], seed: int, progress: Progress
 ) -> Built:
     """Weights are tuned on `dev` or, if there is none, by cross-validation on the mixed text.
 
@@ -74,7 +74,9 @@ def build(
             sources.mixed, sources.translations, sources.embedded, languages, count, random
         )
         # New stems under suffixes stay out of the vocabulary, and are learned as spellings.
-        closed = [[w if w in known else GARBAGE for w in words] for words in borrowed if dev]
+        closed = [[word if word in known else GARBAGE for word in words] for words in borrowed]
+        # Scraps repeat the mixed text, which would mislead cross-validation on it.
+        closed = closed if dev else []
         generated = NO_TEXT.plus(switched, weight).plus(closed, 1 / _BORROWINGS_PER_SENTENCE)
         texts = {
             "matrix": texts["matrix"],
@@ -108,7 +110,7 @@ def tuned(
 
 
 def _switched(
-    sources: Sources, languages: Languages, mixing: str, random: Random
+    sources: Texts, languages: Languages, mixing: str, random: Random
 ) -> tuple[Switcher, list[Sentence], float]:
     """The model, the mixed sentences that it gives, and the weight of each."""
     cut = unbroken_phrases if mixing == "constrained" else single_words

@@ -9,11 +9,12 @@ from orature.errors import OratureError
 from orature.lm.languages import Languages
 from orature.lm.ngram import Sentence
 from orature.mixing.alignment import aligned
-from orature.mixing.building import Sources
+from orature.mixing.building import Texts
 from orature.mixing.parallel import FEWEST_PAIRS, Pair, Parallel, words_of
 from orature.mixing.texts import words_in
 from orature.recognizer.further import Basis
 from orature.scoring.languages import given_tags
+from orature.text.rules import han_apart
 
 _SWAPPED_SHARE = 0.8
 
@@ -25,7 +26,7 @@ def gather(
     embedded_text: Sequence[Sentence],
     align: bool,
     seed: int,
-) -> Sources:
+) -> Texts:
     """`translations` are those on a tier; a table's own are in its utterances."""
     rules, progress = basis.model.rules, basis.gatherer.progress
     on_tier = {(u.path, u.span): u.text for u in translations}
@@ -33,14 +34,24 @@ def gather(
     for utterance in (sample.utterance for sample in basis.samples):
         text = on_tier.get((utterance.path, utterance.span), utterance.translation)
         if translation := words_in(text, rules):
-            own.append(Pair([[w] for w in utterance.text.split()], [[w] for w in translation]))
+            own.append(
+                Pair([[w] for w in han_apart(utterance.text.split())], [[w] for w in translation])
+            )
+    if translations and not own:
+        raise OratureError(
+            "No annotation on the translation tier has the times of a transcript. Name a tier that "
+            "depends on the transcript's."
+        )
     # A table made from the corpus repeats it, and its dev sentences would mislead tuning.
-    held_out = {*map(tuple, basis.dev_sentences)}
+    held_out = {tuple(han_apart(words)) for words in basis.dev_sentences}
     taken = held_out | {tuple(words_of(pair.matrix)) for pair in own}
     given = [p for p in (table.pairs if table else ()) if tuple(words_of(p.matrix)) not in taken]
-    transcripts = [sample.words for sample in basis.samples]
+    transcripts = [han_apart(sample.words) for sample in basis.samples]
     spoken = {*map(tuple, transcripts)}
-    matrix = [*basis.text.sentences[len(transcripts) :], *(words_of(p.matrix) for p in given)]
+    matrix = [
+        *map(han_apart, basis.text.sentences[len(transcripts) :]),
+        *(words_of(p.matrix) for p in given),
+    ]
     matrix = [words for words in matrix if tuple(words) not in spoken]
     embedded = [*(words_of(pair.embedded) for pair in own + given), *embedded_text]
     embedded = [words for words in embedded if tuple(words) not in held_out]
@@ -61,7 +72,7 @@ def gather(
     linked = aligned(pairs, seed, progress) if align and len(pairs) >= FEWEST_PAIRS else []
     of_speech = [words_of(p.embedded) for p in pairs if tuple(words_of(p.matrix)) in spoken]
     named = replace(languages, names=_as_the_corpus_tags(basis, languages))
-    return Sources(named, _without(matrix, embedded), embedded, transcripts, linked, of_speech)
+    return Texts(named, _without(matrix, embedded), embedded, transcripts, linked, of_speech)
 
 
 def _without(sentences: Sequence[Sentence], others: Sequence[Sentence]) -> list[Sentence]:
@@ -85,9 +96,13 @@ def _as_the_corpus_tags(basis: Basis, languages: Languages) -> list[str]:
     """If the corpus has `word_languages`, each kind of word gets its commonest tag there."""
     votes: list[Counter[str]] = [Counter() for _ in languages.names]
     for sample in basis.samples:
-        if tags := given_tags(sample.utterance, basis.model.rules):
-            for word, kind in zip(sample.words, languages.kinds([sample.words])[0], strict=True):
-                votes[kind].update([tags[word]] if word in tags else [])
+        if any(
+            tags := given_tags(
+                words := han_apart(sample.words), sample.utterance, basis.model.rules
+            )
+        ):
+            for tag, kind in zip(tags, languages.kinds([words])[0], strict=True):
+                votes[kind].update([tag] if tag else [])
     names: list[str] = []
     for own, name in zip(votes, languages.names, strict=True):
         free = (tag for tag, _ in own.most_common() if tag not in names)

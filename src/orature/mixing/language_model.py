@@ -141,7 +141,7 @@ def _sorted_by_language(
     more_embedded: Sequence[Sentence],
     table: Parallel,
     progress: Progress,
-) -> building.Sources:
+) -> building.Texts:
     matrix: list[Sentence] = [words_of(pair.matrix) for pair in table.pairs]
     embedded = [*(words_of(pair.embedded) for pair in table.pairs), *more_embedded]
     languages = Languages.learn((*table.names, "mixed"), matrix, embedded)
@@ -158,7 +158,7 @@ def _sorted_by_language(
             f"{next(iter(files))}: is in the language of the second column, {table.names[1]}. If "
             "the columns are swapped, put the matrix language first. If not, use --embedded-text."
         )
-    return building.Sources(languages, matrix, embedded, mixed, ())
+    return building.Texts(languages, matrix, embedded, mixed, ())
 
 
 def embedded_share(lines: Sequence[Sentence], languages: Languages) -> float:

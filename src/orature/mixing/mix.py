@@ -1,6 +1,7 @@
 """Make a recogniser follow speakers who switch between two languages."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,10 +11,11 @@ from typing import TYPE_CHECKING
 from orature.acoustic.head import Head
 from orature.corpus.read import Sources, as_paths, read_corpus
 from orature.corpus.tiers import ANY_TIER, TierChoice
+from orature.errors import OratureError
 from orature.files import PathLike
 from orature.lm.kneser_ney import estimate
 from orature.lm.languages import EMBEDDED, MATRIX, Languages
-from orature.lm.ngram import Sentence
+from orature.lm.ngram import NgramModel, Sentence
 from orature.lm.text import NO_TEXT, Text
 from orature.mixing import building
 from orature.mixing.borrowing import around
@@ -27,7 +29,8 @@ from orature.recognizer.language import Language, build_language
 from orature.recognizer.material import Sample
 from orature.recognizer.tuning import search_cost, tune
 from orature.scoring.score import Score
-from orature.text.rules import Rules
+from orature.spelling.tokens import unit_of
+from orature.text.rules import Rules, han_apart
 
 if TYPE_CHECKING:
     from orature.mixing.asymmetric import Asymmetric
@@ -39,6 +42,7 @@ _TRIAL_ORDER = 5
 _BILINGUAL_WEIGHTS = (1.0, 0.8, 0.6, 0.4)
 _TRIAL_BONUS, _TRIAL_SCALE = 0.6, 1.4
 _LEAST_ACCENTED_SECONDS = 60
+_MOST_UNHEARD = 0.02
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,8 @@ def mix(
     acoustic model stays as it is.
     """
     building.check_mixing(mixing)
+    if links and not parallel:
+        raise OratureError(f"{links}: links belong to parallel text. Give that by --parallel.")
     folder, rules = new_folder(output, model, force), Rules.load(model)
     pairs = (
         read_parallel(Path(parallel), Path(links) if links else None, rules, progress)
@@ -93,9 +99,9 @@ def mix(
     translations = read_corpus(corpus, translation_tiers).utterances if translation_tiers else []
     basis = Basis.of(model, corpus, dev, text, tiers, jobs, progress)
     foreign = apart(basis.gatherer.samples(spoken, "embedded"), basis.dev) if spoken else []
-    written += [sample.words for sample in foreign]
+    written += [han_apart(sample.words) for sample in foreign]
     sources = gather(basis, pairs, translations, written, mixing != "interpolate", seed)
-    built = building.build(sources, mixing, basis.dev_sentences, seed, progress)
+    built = building.build(sources, mixing, [*map(han_apart, basis.dev_sentences)], seed, progress)
     before = basis.score(basis.heard(basis.model.head, basis.model.decoder))
 
     foreign, mixed, matrix = _by_language(basis.samples, foreign, sources.languages)
@@ -105,6 +111,7 @@ def mix(
 
         accent = learn_accent(basis, foreign, mixed, matrix, effort, seed)
     units = accent.units if accent else basis.model.decoder.units
+    _note_unheard(basis, sources.embedded, units)
     transcripts = Text.of([s.words for s in (*mixed, *matrix)]).with_outside(
         sources.matrix, basis.dev_sentences
     )
@@ -121,7 +128,7 @@ def mix(
     )
     language = build_language(
         transcripts,
-        basis.outside,
+        _outside(basis, sources),
         basis.model.speller,
         units,
         only_spelled=more,
@@ -131,9 +138,9 @@ def mix(
     )
     language = replace(language, mixed=built.model)
     with tempfile.TemporaryDirectory() as scratch:
-        head, weight = basis.folder, 1.0
+        head, weight, merging = basis.folder, 1.0, False
         if accent:
-            head, weight = _best_head(basis, accent, language, Path(scratch))
+            head, weight, merging = _best_head(basis, accent, language, Path(scratch))
         tuned = tune(language, basis.for_tuning(Head(head)), progress)
         after = basis.score(tuned.heard)
         new = replace(
@@ -142,10 +149,31 @@ def mix(
             letters=accent.letters if accent else basis.model.letters,
         )
         report = report_page(
-            before, after, built.model, units, accent.ties if accent else [], weight
+            before, after, built.model, units, accent.ties if accent else [], weight, merging
         )
         basis.save(folder, new, head, {"dev_cer": after.cer, "dev_wer": after.wer}, report, force)
+    if after.wer > before.wer:
+        progress.note("On dev, the new model makes more word errors than the plain one.")
     return Mixing(folder, before, after, list(sources.languages.names), basis.gatherer.problems)
+
+
+def _outside(basis: Basis, sources: building.Texts) -> NgramModel | None:
+    """The plain model's word model stands in for any of its text that is not given again."""
+    if basis.outside or not basis.lacks_text(sources.embedded, guessed_too=True):
+        return basis.outside
+    return basis.model.decoder.word_models[0].words
+
+
+def _note_unheard(basis: Basis, embedded: Sequence[Sentence], units: Sequence[str]) -> None:
+    words = [word for sentence in _some(embedded, 0) for word in sentence]
+    lacking = [{*map(unit_of, basis.model.speller.word(word))}.difference(units) for word in words]
+    if (share := sum(map(bool, lacking)) / max(len(words), 1)) > _MOST_UNHEARD:
+        letters = Counter(unit for own in lacking for unit in own).most_common(12)
+        basis.gatherer.progress.note(
+            f"{share:.0%} of the embedded words cannot be recognised, since no speech had their "
+            f"letters ({' '.join(unit for unit, _ in letters)}). A minute or more of "
+            "--embedded-speech adds them."
+        )
 
 
 def _by_language(
@@ -196,8 +224,8 @@ def _weighted(
 
 def _best_head(
     basis: Basis, accent: "Asymmetric", language: Language, scratch: Path
-) -> tuple[Path, float]:
-    """The folder of the mixture with the fewest errors on dev, and the bilingual head's share."""
+) -> tuple[Path, float, bool]:
+    """The best mixture on dev: its folder, the bilingual head's share, and whether it merges."""
     graph = language.graph(_TRIAL_BONUS)
 
     def trial(weight: float, merging: bool) -> tuple[float, Path, float]:
@@ -207,4 +235,5 @@ def _best_head(
         return search_cost(graph, language.grammar.vocabulary, dev, _TRIAL_SCALE), folder, weight
 
     best = min((trial(weight, False) for weight in _BILINGUAL_WEIGHTS), key=lambda t: t[0])
-    return min(best, trial(best[2], True))[1:]
+    merged = trial(best[2], True) if best[2] < 1 else best
+    return (*merged[1:], True) if merged[0] < best[0] else (*best[1:], False)

@@ -18,6 +18,7 @@ def report_page(
     units: Sequence[str],
     ties: Sequence[Tie],
     weight: float,
+    merging: bool,
 ) -> str:
     contexts = _CONTEXTS if len(model.weights) > 1 else ("Always",)
     weights = (
@@ -29,7 +30,7 @@ def report_page(
             escape(units[t.embedded]),
             escape(units[t.matrix]),
             f"{t.confusion:.0%}",
-            "yes" if t.merged else "no",
+            "yes" if t.merged and merging else "no",
         )
         for t in ties
     )
@@ -39,5 +40,5 @@ def report_page(
         f"{before.cer:.1f}% to {after.cer:.1f}%.</p><h2>Weights of the word models</h2>"
         + table(("", *model.parts), weights)
         + f"<h2>Sounds</h2><p>The model for accented speech has a weight of {1 - weight:.1f}.</p>"
-        + table(("Embedded unit", "Heard as", "How often", "Near enough to merge"), pairs),
+        + table(("Embedded unit", "Heard as", "How often", "Merged"), pairs),
     )

@@ -18,7 +18,7 @@ from orature.files import PathLike
 from orature.lm.ngram import Floats
 from orature.progress import QUIET, Progress
 from orature.recognizer.model import Model, opened
-from orature.spelling.tokens import unit_of
+from orature.spelling.tokens import BOUNDARY, unit_of
 from orature.text.rules import Rules, usual_apostrophe
 
 _COST_OF_ANYTHING = 0.5
@@ -77,7 +77,8 @@ def _aligned(
         if position in spoken.gaps:
             units += [anything, WORD_END]
         if word := spoken.words[position : position + 1]:
-            tokens = model.speller.sentence(word, decoder.tokens.ids)[:-1]
+            spelled = model.speller.sentence(model.speller.words(word), decoder.tokens.ids)
+            tokens = [token for token in spelled if token != BOUNDARY]
             units += [decoder.unit_ids[unit_of(token)] for token in tokens] or [anything]
             units.append(WORD_END)
     words: tuple[Word, ...] = ()

@@ -90,15 +90,15 @@ class Basis:
         """The word model that was given to `train --arpa`."""
         return next((model.words for model in self.model.decoder.word_models[1:]), None)
 
-    @property
-    def lacks_text(self) -> bool:
-        """Whether the model learned much from text that has not been given again."""
+    def lacks_text(self, more: Sequence[Sentence] = (), guessed_too: bool = False) -> bool:
+        """Whether the model knows many words that are neither in its given text nor in `more`.
+
+        Those that it learned by self-training count only if `guessed_too`.
+        """
         words = self.model.decoder.word_models[0].words.vocabulary[len(RESERVED) :]
-        given = {
-            word for sentence in (*self.text.sentences, *self.dev_sentences) for word in sentence
-        }
-        own = training_facts(self.folder).get("written_words", len(words))
-        return bool(len(given.intersection(words)) < 0.9 * own)
+        given = set().union(*self.text.sentences, *self.dev_sentences, *more)
+        written = training_facts(self.folder).get("written_words", len(words))
+        return bool(len(given.intersection(words)) < 0.9 * (len(words) if guessed_too else written))
 
     def for_tuning(self, head: Head) -> list[DevUtterance]:
         jobs = self.gatherer.listener.jobs

@@ -25,7 +25,8 @@ from orature.phone_recognition.letters import LetterMap, read_letters, write_let
 from orature.spelling.speller import Speller
 from orature.text.rules import Rules
 
-FORMAT_VERSION = 1
+# Format 2 adds the files of `mix`. A model without them is written as format 1.
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 DEV_FILE = "dev.jsonl"
 REPORT_FILE = "report.html"
@@ -132,7 +133,7 @@ class Model:
             "weights": asdict(decoder.weights),
             "training": training,
         }
-        write_manifest(folder, MANIFEST, FORMAT_VERSION, facts, _EDITABLE)
+        write_manifest(folder, MANIFEST, FORMAT_VERSION if decoder.mixed else 1, facts, _EDITABLE)
 
 
 def opened(model: Model | PathLike) -> Model:

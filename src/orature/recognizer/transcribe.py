@@ -1,6 +1,9 @@
 """Transcribe recordings with a trained model."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from statistics import fmean
 
 from orature.batch.run import Job, Results, run_batch
 from orature.batch.segments import transcripts
@@ -12,6 +15,7 @@ from orature.encoder.listen import Encoded, Listener
 from orature.files import PathLike
 from orature.progress import QUIET, Progress
 from orature.recognizer.model import Model, opened
+from orature.text.rules import has_han
 
 
 def transcribe(
@@ -53,4 +57,17 @@ def _recognised(model: Model, window: Encoded) -> Segment:
             Word(text.replace("'", model.apostrophe), *span, chance, tag)
             for text, span, chance, tag in zip(choice.words, spans, chances, tags, strict=True)
         )
+    if model.speller.by_character:
+        words = tuple(_with_han_joined(words))
     return Segment.of(words, window.start, window.end)
+
+
+def _with_han_joined(words: Sequence[Word]) -> Iterator[Word]:
+    """Characters that were heard one by one are written as the script is, with no spaces."""
+    for is_han, group in groupby(words, lambda word: has_han(word.text)):
+        run = list(group)
+        if is_han:
+            confidence = round(fmean(word.confidence or 0 for word in run), 3)
+            text = "".join(word.text for word in run)
+            run = [Word(text, run[0].start, run[-1].end, confidence, run[0].language)]
+        yield from run

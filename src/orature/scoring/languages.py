@@ -5,13 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rapidfuzz.distance import Levenshtein
+
 from orature.corpus.records import Utterance
 from orature.scoring.edits import edit_operations
 from orature.scoring.pairing import pair_up
 from orature.text.rules import Rules, han_apart
 
-# Some orthographies borrow a letter or two from another script.
-_SCRIPTS = {"CJK": "Han", "GREEK": "Latin", "MODIFIER": "Latin"}
+# Some orthographies borrow a letter or two from another script, and Japanese has three.
+_SCRIPTS = dict.fromkeys(("CJK", "HIRAGANA", "KATAKANA", "IDEOGRAPHIC"), "Han") | {
+    "GREEK": "Latin",
+    "MODIFIER": "Latin",
+}
 
 
 @dataclass(frozen=True)
@@ -25,10 +30,14 @@ class LanguageScore:
     """For words outside the commonest language. Missing and extra words count against it."""
 
 
-def given_tags(utterance: Utterance, rules: Rules) -> dict[str, str]:
-    """The language of each word that `word_languages` lists."""
-    pairs = (item.rpartition("/")[::2] for item in utterance.word_languages.split())
-    return {word: tag for text, tag in pairs for word in han_apart(rules.apply(text).words)}
+def given_tags(words: Sequence[str], utterance: Utterance, rules: Rules) -> list[str]:
+    """The tag of each of the utterance's `words`, where its `word_languages` has one."""
+    items = (item.rpartition("/")[::2] for item in utterance.word_languages.split())
+    listed = [(word, tag) for text, tag in items for word in han_apart(rules.apply(text).words)]
+    tags = [""] * len(words)
+    for at, there, size in Levenshtein.editops(words, [w for w, _ in listed]).as_matching_blocks():
+        tags[at : at + size] = [tag for _, tag in listed[there : there + size]]
+    return tags
 
 
 def score_languages(
@@ -40,9 +49,16 @@ def score_languages(
     def tagged(utterances: Sequence[Utterance]) -> list[list[tuple[str, str]]]:
         found = []
         for utterance in utterances:
-            tags = given_tags(utterance, rules)
             words = han_apart(rules.apply(utterance.text).words)
-            found.append([(w, tags.get(w, "") if is_tagged else _script(w)) for w in words])
+            found.append(
+                [
+                    *zip(
+                        words,
+                        given_tags(words, utterance, rules) if is_tagged else map(_script, words),
+                        strict=True,
+                    )
+                ]
+            )
         return found
 
     said = tagged(reference)

@@ -17,7 +17,7 @@ from orature.selftraining.guesses import Guess
 from orature.selftraining.structures import Tags, induced_tags, structure
 
 _MEASURES = ("posterior", "risk", "unknown", "length")
-CRITERIA = (*_MEASURES, "three-words", "structure", "word-risk", "learned", "confidence", "all")
+CRITERIA = (*_MEASURES, "three-words", "structure", "word-risk", "learned", "confidence", "none")
 DEFAULT_CRITERIA = ("learned", "confidence")
 
 # The learned mix keeps sentences up to this many times the mean error, and the others up to it.

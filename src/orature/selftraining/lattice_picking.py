@@ -69,6 +69,10 @@ def pick(
     pairs = [(guess, truths[name]) for name, guess in guesses if name in truths]
     if dev and not pairs:
         raise OratureError(f"{dev}: names none of the lattices. Give columns `id` and `text`.")
+    picked = picker.pick([guess for _, guess in guesses], pairs)
+    picked = [
+        [] if name in truths else words for (name, _), words in zip(guesses, picked, strict=True)
+    ]
     picks = [
         Pick(
             name,
@@ -78,9 +82,7 @@ def pick(
             guess.word_risks,
             " ".join(words),
         )
-        for (name, guess), words in zip(
-            guesses, picker.pick([g for _, g in guesses], pairs), strict=True
-        )
+        for (name, guess), words in zip(guesses, picked, strict=True)
     ]
     if output is not None:
         cells = (

@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from orature.batch.run import Results, run_batch
-from orature.corpus.read import Sources, read_audio, read_corpus
+from orature.corpus.media import files_under
+from orature.corpus.read import TIER_SUFFIXES, Sources, read_audio, read_corpus
 from orature.corpus.records import DRAFTS, Seconds, Segment, Transcript, Utterance
+from orature.corpus.table import TABLE_SUFFIXES
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.corpus.usable import Stretches
 from orature.errors import OratureError
@@ -41,6 +43,8 @@ def review(
     """
     if not minutes > 0:
         raise OratureError(f"{minutes} minutes cannot be reviewed. Give more than 0.")
+    if output is not None:
+        _refuse_earlier_work(Path(output), force)
     transcribe = transcriber(Model.load(model), jobs, progress)
     dev = Path(model, DEV_FILE)
     known = read_corpus(dev).utterances if dev.exists() else []
@@ -66,6 +70,17 @@ def review(
         yield from (Transcript(path, tuple(segments), DRAFTS) for path, segments in chosen.items())
 
     return run_batch(job, recordings, output, file_format, force)
+
+
+def _refuse_earlier_work(output: Path, force: bool) -> None:
+    """Drafts are where people type, so `force` replaces only those that nobody has touched."""
+    files = files_under(output) if output.is_dir() else [output] * output.exists()
+    drafts = [file for file in files if file.suffix.lower() in (*TIER_SUFFIXES, *TABLE_SUFFIXES)]
+    if drafts and not (force and all(u.unchecked for u in read_corpus(drafts).utterances)):
+        raise OratureError(
+            f"{output}: holds transcripts already. Give each round of review a new name, and the "
+            "earlier ones to --corpus."
+        )
 
 
 def most_instructive(segments: Sequence[Segment], seconds: Seconds) -> list[int]:

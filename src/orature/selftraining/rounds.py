@@ -142,7 +142,7 @@ class Teaching:
         self, picked: Sequence[Sentence], weight: float, recurrent: RecurrentModel | None
     ) -> Language:
         basis = self.setting.basis
-        language = build_language(
+        return build_language(
             basis.text.plus([*filter(None, picked)], weight),
             basis.outside,
             basis.model.speller,
@@ -152,4 +152,3 @@ class Teaching:
             seed=self.seed,
             progress=basis.gatherer.progress,
         )
-        return replace(language, mixed=basis.model.decoder.mixed)

@@ -16,6 +16,7 @@ from orature.decoding.rescoring import losses
 from orature.encoder.cache import cache_folder
 from orature.errors import OratureError
 from orature.files import PathLike, content_digest
+from orature.lm.mixture import MIXED_FILES
 from orature.lm.ngram import GARBAGE, RESERVED, Floats
 from orature.progress import QUIET, Progress
 from orature.recognizer.further import Basis, new_folder
@@ -72,11 +73,13 @@ def selftrain(
     if retrain not in TARGETS:
         raise OratureError(f"“{retrain}” cannot be retrained. Use {', '.join(TARGETS)}.")
     folder = new_folder(output, model, force)
+    if Path(model, MIXED_FILES[0]).exists():
+        raise OratureError(f"{model}: was made by `mix`. Self-train the plain model, and mix that.")
     setting = Setting.of(
         model, audio, corpus, dev, text, criteria, tags, hours, tiers, jobs, progress
     )
     basis = setting.basis
-    if retrain != "acoustic" and basis.lacks_text:
+    if retrain != "acoustic" and basis.lacks_text():
         advice = (
             "The model knows text that is not given here. Give all of it by --corpus and --text"
         )
@@ -102,7 +105,10 @@ def selftrain(
             break
         best = learner
     if best.weight:
-        best = teaching.with_new_language(best.head, best.picked, None)
+        final = teaching.with_new_language(best.head, best.picked, None)
+        # The seed's LSTM can be kept only if it has the same tokens.
+        fits = best.tuned.decoder.tokens.ids == basis.model.decoder.tokens.ids
+        best = min([final, best][: 1 + fits], key=lambda learner: _costs(basis, learner).sum())
 
     after = basis.score(best.tuned.heard)
     gains = _costs(basis, start) - _costs(basis, best)

@@ -7,7 +7,7 @@ from functools import cached_property
 from orature.lm.kneser_ney import estimate
 from orature.lm.ngram import GARBAGE, RESERVED, NgramModel
 from orature.spelling.tokens import BOUNDARY, letters_of
-from orature.text.rules import han_apart
+from orature.text.rules import han_apart, has_han
 
 Lexicon = Mapping[str, Sequence[Sequence[str]]]
 
@@ -22,11 +22,14 @@ class Speller:
         self.lexicon = lexicon or {}
         self._guessed: dict[str, Sequence[str]] = {}
 
+    @cached_property
+    def by_character(self) -> bool:
+        """Whether the lexicon has Han characters, and only singly."""
+        entries = [word for word in self.lexicon if has_han(word)]
+        return bool(entries) and all(len(word) == 1 for word in entries)
+
     def words(self, written: Sequence[str]) -> list[str]:
-        """Han text that is no entry of the lexicon is taken a character at a time."""
-        return [
-            w for word in written for w in ([word] if word in self.lexicon else han_apart([word]))
-        ]
+        return han_apart(written) if self.by_character else list(written)
 
     def word(self, word: str) -> Sequence[str]:
         if word == GARBAGE:

@@ -97,6 +97,10 @@ class Rules:
         return Spoken(tuple(words), tuple(gaps))
 
 
+def has_han(text: str) -> bool:
+    return bool(regex.search(r"\p{Han}", text))
+
+
 def han_apart(words: Iterable[str]) -> list[str]:
     """With each Han character as a word, since that script shows no word boundaries."""
     return [piece for word in words for piece in _HAN_OR_OTHER.findall(word)]
