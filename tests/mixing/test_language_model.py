@@ -37,8 +37,7 @@ def test_all_have_one_vocabulary_and_sum_to_one(models, mixing, history):
     assert vocabulary == models["interpolate"].model.open_vocabulary.words.vocabulary
     words, total = history.split(), 0
     for following in ([], *([word] for word in vocabulary[vocabulary.index(UNKNOWN) :])):
-        chances, contexts, _ = model.evidence([words + following])
-        total += chances[len(words)] @ model.weights[contexts[len(words)]]
+        total += model.chances(model.evidence([words + following]))[len(words)]
     assert total == pytest.approx(1)
 
 

@@ -23,6 +23,8 @@ LANGUAGE_FILES = ("languages.json", *(f"languages-{name}.safetensors" for name i
 _USUAL_TRANSITIONS = np.array([[18, 1, 0.3], [4, 14, 0.3], [16, 2, 1], [14, 5, 0.3]])
 # Too low an order to learn any word by heart, so a stray word stands out from its own list.
 _SIEVE_ORDER, _SIEVE_ROUNDS, _SIEVE_MARGIN = 3, 3, 3.0
+# For a word that is, or begins with, a word of the embedded text.
+_SUSPECT_MARGIN = 0.0
 _MOST_SENTENCES = 5000
 
 
@@ -44,9 +46,16 @@ class Languages:
 
     @classmethod
     def learn(
-        cls, names: Sequence[str], matrix: Sequence[Sentence], embedded: Sequence[Sentence]
+        cls,
+        names: Sequence[str],
+        matrix: Sequence[Sentence],
+        embedded: Sequence[Sentence],
+        copied: Collection[str] = (),
     ) -> "Languages":
-        """Embedded words may be strewn through the `matrix` text, and no tags are needed."""
+        """Embedded words may be strewn through the `matrix` text, and no tags are needed.
+
+        They are known by their spelling, or by being among the `copied` words.
+        """
         native, foreign = (
             Counter(w for words in text for w in words) for text in (matrix, embedded)
         )
@@ -54,9 +63,12 @@ class Languages:
         suffixes = estimate(endings or ["-"], 5)
         theirs, listed = estimate(list(foreign), _SIEVE_ORDER), list(native)
         as_foreign = np.maximum(theirs.log_probs(listed), _as_hybrids(listed, theirs, suffixes) - 2)
-        own = listed
+        suspect = np.array([word in foreign or bool(splits(word, foreign)) for word in listed])
+        margins = np.where(suspect, _SUSPECT_MARGIN, _SIEVE_MARGIN)
+        margins[[word in copied for word in listed]] = -np.inf
+        own = list(compress(listed, ~suspect)) or listed
         for _ in range(_SIEVE_ROUNDS):
-            is_own = estimate(own, _SIEVE_ORDER).log_probs(listed) > as_foreign - _SIEVE_MARGIN
+            is_own = estimate(own, _SIEVE_ORDER).log_probs(listed) > as_foreign - margins
             own = list(compress(listed, is_own)) or own
         models = (_lexicon({word: native[word] for word in own}), _lexicon(foreign))
         return cls(names, *models, suffixes, _logs(_USUAL_TRANSITIONS))

@@ -29,6 +29,7 @@ from orature.spelling.tokens import unit_inventory
 from orature.torch_export import export_onnx
 
 _EFFORT = 0.5
+_CHANNELS_SHOWN = 0.4
 _EXAMPLES_COMPARED = 300
 # Without some, the accented head would forget when to fire on the matrix language's sounds.
 _MATRIX_PER_EMBEDDED, _MOST_MATRIX_SECONDS = 1.0, 20 * 60
@@ -132,9 +133,13 @@ def learn_accent(
 
 def _confusions(network: Network, examples: Sequence[Example], units: int) -> Floats:
     """How often each unit that was said (a row) is heard as each unit (a column)."""
-    counts = np.zeros((units, units))
+    counts, random = np.zeros((units, units)), np.random.default_rng(0)
     for example in examples:
-        best = log_probs_of(network, example).argmax(1).tolist()
+        # The head may know this speech by heart, so part of each frame is hidden from it.
+        shown = random.random(example.codes.shape[1]) < _CHANNELS_SHOWN
+        best = (
+            log_probs_of(network, Example(example.codes * shown, example.units)).argmax(1).tolist()
+        )
         heard = [unit for unit, _ in groupby(best) if unit != BLANK]
         for step in Levenshtein.opcodes(example.units.tolist(), heard):
             if step.tag in ("equal", "replace"):

@@ -1,12 +1,12 @@
 """Gather the text of both languages from a corpus, its translations, and other files."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from orature.corpus.records import Utterance
 from orature.errors import OratureError
-from orature.lm.languages import Languages
+from orature.lm.languages import SHORTEST_STEM, Languages, splits
 from orature.lm.ngram import Sentence
 from orature.mixing.alignment import aligned
 from orature.mixing.building import Texts
@@ -64,7 +64,7 @@ def gather(
     if table:
         _check_columns(table, transcripts)
     languages = Languages.learn(
-        names, _without(transcripts + matrix, embedded_text), embedded
+        names, _without(transcripts + matrix, embedded_text), embedded, _copied(own + given, spoken)
     ).fitted(transcripts)
     pairs = own + given
     if 0 < len(pairs) < FEWEST_PAIRS:
@@ -73,6 +73,16 @@ def gather(
     of_speech = [words_of(p.embedded) for p in pairs if tuple(words_of(p.matrix)) in spoken]
     named = replace(languages, names=_as_the_corpus_tags(basis, languages))
     return Texts(named, _without(matrix, embedded), embedded, transcripts, linked, of_speech)
+
+
+def _copied(pairs: Sequence[Pair], spoken: Collection[tuple[str, ...]]) -> set[str]:
+    """Words of the transcripts that, or whose stems, mostly stand in their translations too."""
+    votes: Counter[str] = Counter()
+    for pair in (pair for pair in pairs if tuple(words_of(pair.matrix)) in spoken):
+        translation = set(words_of(pair.embedded))
+        for word in (word for word in words_of(pair.matrix) if len(word) >= SHORTEST_STEM):
+            votes[word] += 1 if word in translation or splits(word, translation) else -1
+    return set(+votes)
 
 
 def _without(sentences: Sequence[Sentence], others: Sequence[Sentence]) -> list[Sentence]:

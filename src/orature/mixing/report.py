@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from html import escape
 
-from orature.lm.mixture import MixedModel
+from orature.lm.mixture import CONTEXTS, MixedModel
 from orature.mixing.unit_mapping import Tie
 from orature.output.page import page, table
 from orature.scoring.score import Score
-
-_CONTEXTS = ("At the start", "After a matrix word", "After an embedded word", "After a new word")
 
 
 def report_page(
@@ -20,10 +18,10 @@ def report_page(
     weight: float,
     merging: bool,
 ) -> str:
-    contexts = _CONTEXTS if len(model.weights) > 1 else ("Always",)
+    contexts = CONTEXTS if len(model.weights) > 1 else ("always",)
     weights = (
         (name, *(f"{w:.2f}" for w in row))
-        for name, row in zip(contexts, model.weights, strict=True)
+        for name, row in zip(contexts, model.weights.mean(2), strict=True)
     )
     pairs = (
         (
