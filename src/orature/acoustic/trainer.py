@@ -34,7 +34,7 @@ _WELL_ALIGNED_ERROR, _LEAST_GAIN = 0.4, 0.03
 _ATTEMPTS, _MOST_ROUNDS = 3, 6
 _FEWEST_FIRST_STEPS, _WARM_STEPS = 200, 60
 _KNOWN_PER_GUESSED = 0.25
-_STUDENT_RATES, _STUDENT_NOISE = (0.7, 0.01), 1.75
+_STUDENT_RATE, _STUDENT_NOISE = 0.7, 1.75
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Trainer:
             "set's too, match their recordings (tier, times and media link), or add more speech."
         )
 
-    def refine(self, guessed: Sequence[Row]) -> Network:
+    def refine(self, guessed: Sequence[Row], rate: float = _STUDENT_RATE) -> Network:
         """Train the start network on, under more noise, on the examples and `guessed` phrases."""
         network = self._fresh_network(0)
         with self._pool, _threads_per_shard(self._jobs):
@@ -102,7 +102,7 @@ class Trainer:
             said = b"".join(word.units.tobytes() for row in guessed for word in row)
             name = f"guessed-{hashlib.sha256(said).hexdigest()[:8]}"
             steps, frames = self._budget.steps, self._budget.frames_per_step
-            stage = Stage(name, steps, frames, _STUDENT_RATES, noise=_STUDENT_NOISE)
+            stage = Stage(name, steps, frames, (rate, 0.01), noise=_STUDENT_NOISE)
             for step in self._run(network, [*known * repeats, *guessed], stage):
                 self._progress.update("Training", step / steps)
         return network

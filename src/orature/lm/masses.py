@@ -11,7 +11,7 @@ class ClassMasses:
         self._model, size = model, len(model.vocabulary)
         lower = np.exp(model.levels[0].log_probs)
         # A table for each length of history, with a row for each n-gram of that length.
-        self._tables = [np.bincount(classes, lower, count)[None]]
+        self._tables: list[Floats] = [np.bincount(classes, lower, count)[None].astype(np.float64)]
         shorter = np.zeros(size, np.int64)
         for below, level in zip(model.levels, model.levels[1:], strict=False):
             history, token = np.divmod(level.keys, size)

@@ -46,7 +46,7 @@ _USUAL_WEIGHTS = {
 _CLASSES = _EDGE, _MATRIX, _EMBEDDED, _UNKNOWN, _EITHER = range(5)
 _DECISIVE_LOG_ODDS = 2.0
 # How many words the starting weights count for: those of the parts, and then of their classes.
-_PRIOR_WORDS, _PRIOR_WORDS_BY_CLASS = 10, 100
+_PRIOR_WORDS, _PRIOR_WORDS_BY_CLASS = 10, 20
 _ROUNDS = 25
 _SPELLING = "mixing-spelling.safetensors"
 MIXED_FILES = (

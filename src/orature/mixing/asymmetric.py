@@ -2,6 +2,7 @@
 
 import copy
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby
@@ -25,10 +26,11 @@ from orature.phone_recognition.models import PhoneModels
 from orature.recognizer.further import Basis
 from orature.recognizer.material import Sample, taken_as_examples
 from orature.recognizer.warm_start import heard_letters
-from orature.spelling.tokens import unit_inventory
+from orature.spelling.tokens import unit_inventory, unit_of
 from orature.torch_export import export_onnx
 
-_EFFORT = 0.5
+_EFFORT, _GENTLE_RATE = 0.3, 0.25
+_LIFT, _LARGEST_LOG_RATIO = 0.5, 2.5
 _CHANNELS_SHOWN = 0.4
 _EXAMPLES_COMPARED = 300
 # Without some, the accented head would forget when to fire on the matrix language's sounds.
@@ -39,15 +41,19 @@ class _Mixture(nn.Module):
     """The paper's equation 1, on posteriors. `ties` shares the accented units among all."""
 
     ties: Tensor
+    lift: Tensor
 
-    def __init__(self, bilingual: Network, accented: Network, ties: Floats, weight: float) -> None:
+    def __init__(self, model: "Asymmetric", ties: Floats, weight: float) -> None:
         super().__init__()
-        self.bilingual, self.accented, self.weight = bilingual, accented, weight
+        self.bilingual, self.accented, self.weight = model.bilingual, model.accented, weight
         self.register_buffer("ties", torch.from_numpy(ties).float())
+        self.register_buffer("lift", torch.from_numpy(model.lift).float())
 
     def forward(self, frames: Tensor) -> Tensor:
-        own, other = self.bilingual(frames).exp(), self.accented(frames).exp() @ self.ties
-        return torch.log(self.weight * own + (1 - self.weight) * other + 1e-20)
+        chances = self.weight * (self.bilingual(frames) + self.lift).softmax(-1)
+        if self.weight < 1:
+            chances = chances + (1 - self.weight) * self.accented(frames).exp() @ self.ties
+        return torch.log(chances + 1e-20)
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,8 @@ class Asymmetric:
     bilingual: Network
     accented: Network
     ties: list[Tie]
+    lift: Floats
+    """Added to the bilingual head's scores, which are too low for units that it rarely heard."""
 
     def save(self, folder: Path, weight: float, merging: bool) -> None:
         """`weight` is the bilingual head's share. Its weights are the ones kept to train on."""
@@ -67,12 +75,9 @@ class Asymmetric:
         for tie in self.ties:
             shares[tie.embedded, tie.matrix] = tie.confusion * tie.merged * merging
         save_head(self.bilingual, self.standardiser, folder)
-        if weight < 1:
-            mixture = _Mixture(
-                self.bilingual, self.accented, shares / shares.sum(1, keepdims=True), weight
-            )
-            example = torch.zeros(1, 9, len(self.standardiser.mean))
-            export_onnx(Standalone(mixture, self.standardiser), example, folder / NETWORK_FILE)
+        mixture = _Mixture(self, shares / shares.sum(1, keepdims=True), weight)
+        example = torch.zeros(1, 9, len(self.standardiser.mean))
+        export_onnx(Standalone(mixture, self.standardiser), example, folder / NETWORK_FILE)
 
 
 def learn_accent(
@@ -111,7 +116,8 @@ def learn_accent(
         jobs=gatherer.listener.jobs,
         progress=gatherer.progress,
     )
-    trained = trainer.train().cpu()
+    # Only new units need the alignment to be found again.
+    trained = (trainer.train() if units != old else trainer.refine([], _GENTLE_RATE)).cpu()
     shutil.rmtree(trainer.checkpoints, ignore_errors=True)
 
     models, foreign = PhoneModels(None), embedded or mixed
@@ -128,7 +134,14 @@ def learn_accent(
         1 - _centres(trained, theirs, len(units)) @ _centres(bilingual, ours, len(units)).T,
     )
     letters = {unit: sounds[unit] for unit in units if unit in sounds} | model.letters
-    return Asymmetric(units, letters, standardiser, bilingual, trained, ties)
+
+    def log_shares(samples: Sequence[Sample]) -> Floats:
+        said = Counter(unit_of(token) for s in samples for token in model.speller.sentence(s.words))
+        return np.log([(said[unit] + 5) / said.total() for unit in units])
+
+    lift = _LIFT * (log_shares(foreign) - log_shares(accented + matrix)).clip(0, _LARGEST_LOG_RATIO)
+    lift[:2] = 0
+    return Asymmetric(units, letters, standardiser, bilingual, trained, ties, lift)
 
 
 def _confusions(network: Network, examples: Sequence[Example], units: int) -> Floats:

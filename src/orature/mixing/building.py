@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from random import Random
+
+import numpy as np
 
 from orature.errors import OratureError
 from orature.lm.kneser_ney import estimate
-from orature.lm.languages import EMBEDDED, MATRIX, Languages
+from orature.lm.languages import Languages
 from orature.lm.mixture import MixedModel, Vocabulary
 from orature.lm.ngram import GARBAGE, Sentence
 from orature.lm.text import NO_TEXT, Text
@@ -22,7 +25,7 @@ MIXINGS = ("constrained", "anywhere", "interpolate")
 
 _SAMPLED_WORDS, _MOST_SAMPLES_OF_ONE = 1_500_000, 8
 _MOST_BORROWINGS, _BORROWINGS_PER_SENTENCE = 20_000, 10
-_FOLDS = 5
+_FOLDS, _FEWEST_SWITCHING = 5, 10
 
 
 def check_mixing(mixing: str) -> None:
@@ -98,15 +101,23 @@ def tuned(
         return model.tuned([model.evidence(dev)])
     if len(mixed) < _FOLDS:
         return model
+    judged = np.ones(len(mixed), bool)
+    if model.languages:
+        switching = np.array([_switches(kinds) for kinds in model.languages.kinds(mixed)])
+        # Lines in one language would teach the model that switches are rare.
+        judged = switching if switching.sum() >= _FEWEST_SWITCHING else judged
     held_out = []
     for fold in range(_FOLDS):
         # Neighbouring lines share their words, so folds are runs of lines.
         start, end = (len(mixed) * n // _FOLDS for n in (fold, fold + 1))
-        rest = vocabulary.model(Text.of([*mixed[:start], *mixed[end:]]))
-        held_out.append(
-            replace(model, parts={**model.parts, "mixed": rest}).evidence(mixed[start:end])
-        )
+        if lines := list(compress(mixed[start:end], judged[start:end])):
+            rest = vocabulary.model(Text.of([*mixed[:start], *mixed[end:]]))
+            held_out.append(replace(model, parts={**model.parts, "mixed": rest}).evidence(lines))
     return model.tuned(held_out)
+
+
+def _switches(kinds: Sequence[int]) -> bool:
+    return len(set(kinds)) > 1
 
 
 def _switched(
@@ -116,7 +127,7 @@ def _switched(
     cut = unbroken_phrases if mixing == "constrained" else single_words
     phrased = [cut(pair) for pair in sources.pairs]
     kinds = languages.kinds(sources.mixed)
-    mixed = [s for s, own in zip(sources.mixed, kinds, strict=True) if {MATRIX, EMBEDDED} <= {*own}]
+    mixed = [s for s, own in zip(sources.mixed, kinds, strict=True) if _switches(own)]
     switcher = learn_switcher(phrased, mixed, languages)
     translated = {tuple(pair.matrix) for pair in sources.pairs}
     untranslated = [words for words in sources.matrix if tuple(words) not in translated]

@@ -17,7 +17,7 @@ _CLASS_OF_MANNER = {
 }
 # The chi-squared value for p = 0.001, with one degree of freedom.
 _SIGNIFICANT = 10.83
-_NEAREST_MERGED = 3
+_NEAREST_MERGED, _FEWEST_CONFUSIONS = 3, 5
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ def mapped_units(
     Rows are embedded units, of the classes `said`, and columns matrix ones, of the classes `heard`.
     A pair is merged if no more than two matrix units are acoustically nearer.
     """
+    uses = confusions.sum(1, keepdims=True).clip(1)
+    confusions = confusions - np.diag(confusions.diagonal())
     rows, columns = confusions.sum(1, keepdims=True), confusions.sum(0, keepdims=True)
     total = max(confusions.sum(), 1)
     cells = confusions, rows - confusions, columns - confusions, total - rows - columns + confusions
@@ -55,8 +57,8 @@ def mapped_units(
     )
     allowed = (ratio > _SIGNIFICANT) & (confusions > rows * columns / total)
     allowed &= np.equal.outer(said, heard) & np.not_equal(said, "")[:, None]
-    np.fill_diagonal(allowed, False)
-    chances = np.where(allowed, confusions / rows.clip(1), 0)
+    allowed &= confusions >= _FEWEST_CONFUSIONS
+    chances = np.where(allowed, confusions / uses, 0)
     ties = []
     while chances.any():
         row, column = map(int, np.unravel_index(chances.argmax(), chances.shape))
