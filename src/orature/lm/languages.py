@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise
 from pathlib import Path
@@ -25,6 +25,7 @@ _USUAL_TRANSITIONS = np.array([[18, 1, 0.3], [4, 14, 0.3], [16, 2, 1], [14, 5, 0
 _SIEVE_ORDER, _SIEVE_ROUNDS, _SIEVE_MARGIN = 3, 3, 3.0
 # For a word that is, or begins with, a word of the embedded text.
 _SUSPECT_MARGIN = 0.0
+_DOUBT_WEIGHT = 11.0
 _MOST_SENTENCES = 5000
 
 
@@ -88,22 +89,29 @@ class Languages:
 
     def kinds(self, sentences: Sequence[Sentence]) -> list[list[int]]:
         """`MATRIX`, `EMBEDDED` or `HYBRID` for each word, by its spelling and its neighbours."""
+        self._score(sentences)
+        return [self._likeliest(self._scored[word] for word in words) for words in sentences]
+
+    def _score(self, sentences: Sequence[Sentence]) -> None:
         if new := list({w for words in sentences for w in words if w not in self._scored}):
             alone = [[word] for word in new]
             hybrid = _as_hybrids(new, self.embedded, self.suffixes)
             columns = self.matrix.log_probs(alone), self.embedded.log_probs(alone), hybrid
             self._scored.update(zip(new, np.column_stack(columns), strict=True))
-        return [self._likeliest(words) for words in sentences]
 
-    def tags(self, words: Sentence) -> list[str]:
-        return [self.names[kind] for kind in self.kinds([words])[0]]
+    def tags(self, words: Sentence, confidences: Sequence[float] = ()) -> list[str]:
+        """A misheard embedded word is often spelled as if native, so doubt counts against that."""
+        self._score([words])
+        scores = np.array([self._scored[word] for word in words]).reshape(-1, len(self.names))
+        scores[: len(confidences), MATRIX] -= _DOUBT_WEIGHT * np.subtract(1, confidences)
+        return [self.names[kind] for kind in self._likeliest(scores)]
 
-    def _likeliest(self, words: Sentence) -> list[int]:
+    def _likeliest(self, scores: Iterable[Floats]) -> list[int]:
         best, trail = np.array([-np.inf, -np.inf, -np.inf, 0]), []
-        for word in words:
+        for own in scores:
             ways = best[:, None] + self.transitions[: len(best)]
             trail.append(ways.argmax(0))
-            best = ways.max(0) + self._scored[word]
+            best = ways.max(0) + own
         kinds = [int(best.argmax())]
         for before in reversed(trail):
             kinds.append(int(before[kinds[-1]]))

@@ -22,17 +22,23 @@ _MUON_RATE, _ADAM_RATE = 0.03, 0.005
 
 
 class _Network(nn.Module):
-    composition: Tensor
-
     def __init__(self, vocabulary: Sequence[str]) -> None:
         super().__init__()
-        self.register_buffer("composition", composition(vocabulary))
-        self.embedding = nn.Parameter(torch.randn(len(self.composition), _EMBEDDING) * 0.7)
+        # Sparse, since a lexicon of Han characters has thousands of tokens.
+        self._parts = composition(vocabulary).T.to_sparse()
+        self.embedding = nn.Parameter(torch.randn(self._parts.shape[1], _EMBEDDING) * 0.7)
         self.lstm = nn.LSTM(_EMBEDDING, _HIDDEN, batch_first=True)
-        self.output = nn.Linear(_HIDDEN, len(self.composition))
+        self.output = nn.Linear(_HIDDEN, self._parts.shape[1])
+        self.fixed: list[Tensor] = []
+
+    def by_token(self) -> list[Tensor]:
+        """The embedding, the output weights and the bias, each summed over a token's parts."""
+        tables = self.embedding, self.output.weight, self.output.bias[:, None]
+        return [self._parts @ table for table in tables]
 
     def forward(self, rows: Tensor) -> Tensor:
-        x = functional.embedding(rows[:, :-1], self.composition.T @ self.embedding)
+        embedding, weight, bias = self.fixed or self.by_token()
+        x = functional.embedding(rows[:, :-1], embedding)
         if self.training:
             thinned = {
                 "weight_hh_l0": functional.dropout(self.lstm.get_parameter("weight_hh_l0"), 0.3)
@@ -41,7 +47,7 @@ class _Network(nn.Module):
             x = functional.dropout(x, 0.25)
         else:
             x = self.lstm(x)[0]
-        log_probs: Tensor = (self.output(x) @ self.composition).log_softmax(-1)
+        log_probs: Tensor = functional.linear(x, weight, bias[:, 0]).log_softmax(-1)
         return log_probs.gather(2, rows[:, 1:, None])[:, :, 0]
 
 
@@ -81,6 +87,7 @@ def train_recurrent(
                 assert matrix.grad is not None
                 muon_step(matrix, matrix.grad, momentum, _MUON_RATE * rate)
             progress.update("Learning the spelling", (step + 1) / len(batches))
+    network.fixed = [table.detach() for table in network.by_token()]
     return RecurrentModel(int8_onnx(network, torch.zeros(2, 3, dtype=torch.int64), "LSTM"), ids)
 
 

@@ -52,7 +52,7 @@ def _recognised(model: Model, window: Encoded) -> Segment:
         spans = word_times(choice.unit_frames, choice.bounds, times, window.end)
         chances = decoder.confidences(choice).round(3).tolist()
         languages = decoder.mixed and decoder.mixed.languages
-        tags = languages.tags(choice.words) if languages else [""] * len(spans)
+        tags = languages.tags(choice.words, chances) if languages else [""] * len(spans)
         words = tuple(
             Word(text.replace("'", model.apostrophe), *span, chance, tag)
             for text, span, chance, tag in zip(choice.words, spans, chances, tags, strict=True)
