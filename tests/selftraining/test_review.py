@@ -26,18 +26,31 @@ def test_only_changed_or_approved_drafts_are_trained_on(demo, tmp_path, suffix):
         demo / "model", tmp_path / STORY.name, file, minutes=0.4
     ).transcripts
     drafts = transcript.segments
-    assert len(drafts) > 2 and 18 < sum(s.end - s.start for s in drafts) <= 24
+    assert len(drafts) > 3 and 18 < sum(s.end - s.start for s in drafts) <= 24
     assert orature.check(file).left_out == {"machine-made and unchecked": len(drafts)}
     with pytest.raises(orature.OratureError, match="no usable utterance"):
         orature.train(file, tmp_path / "model")
 
-    content = file.read_text("utf-8").replace(drafts[0].text, "corrected", 1)
-    before, _, after = content.rpartition(drafts[1].text)
-    file.write_text(f"{before}ok{after}", "utf-8")
+    content = file.read_text("utf-8").replace(drafts[0].text, "corrected")
+    content = content.replace(drafts[1].mark, "OK").replace(
+        drafts[2].mark, "a misplaced correction"
+    )
+    file.write_text(content.replace(drafts[3].text, "ok"), "utf-8")
     taken = [u.text for u in orature.read_corpus(file).utterances if not u.unchecked]
     assert taken == ["corrected", drafts[1].text]
     with pytest.raises(orature.OratureError, match="new name"):
         orature.review(demo / "model", STORY, file, minutes=1, force=True)
+
+
+@pytest.mark.parametrize("names", [(), ("text",)])
+def test_drafts_join_a_corpus_with_other_tiers_and_are_not_offered_again(demo, tmp_path, names):
+    settings = {"minutes": 0.2, "tiers": orature.TierChoice(names)}
+    (first,) = orature.review(demo / "model", STORY, tmp_path, **settings).transcripts
+    both = [demo / "corpus", tmp_path]
+    report = orature.check(both, tiers=settings["tiers"])
+    assert report.utterances == 99 + len(first.segments) and not report.problems
+    (second,) = orature.review(demo / "model", STORY, corpus=both, **settings).transcripts
+    assert not set(first.segments) & set(second.segments)
 
 
 def test_transcribed_speech_is_passed_over(demo, tmp_path):

@@ -99,9 +99,9 @@ def review(
     )
     if lengths := [s.end - s.start for each in results.transcripts for s in each.segments]:
         say(f"Wrote {output}: {len(lengths)} drafts, {sum(lengths) / 60:.1f} minutes.", error=True)
-        say("Correct each, or approve it by typing ok over its “machine” copy.", error=True)
+        say("Correct each text, or approve it by typing ok over its “unchecked” mark.", error=True)
     else:
-        say("No untranscribed utterance fits in that time, so nothing was written.", error=True)
+        say("All of it is in the corpus or dev, or too long, so nothing was written.", error=True)
     finish(results.problems)
 
 

@@ -1,31 +1,40 @@
 """Tell the drafts that `review` wrote from what a person has changed or approved."""
 
-import unicodedata
 from dataclasses import replace
 
-from orature.corpus.records import DRAFTS, MACHINE, Utterance
+from orature.corpus.records import DRAFTS, MACHINE, Utterance, draft_mark
 from orature.corpus.tiers import Tier
 
 MARK_TIER = f"{DRAFTS.segments}-{MACHINE}"
+_APPROVAL = "ok"
+_MARK_WORD = draft_mark("").split()[0]
 
 
-def same_text(one: str, other: str) -> bool:
-    """Saving a file may change its Unicode form and its spaces, and that is no correction."""
-    return unicodedata.normalize("NFC", one).split() == unicodedata.normalize("NFC", other).split()
+def is_unchecked(text: str, mark: str) -> bool:
+    """Anything but `ok` typed over a mark rejects the draft, as does `ok` typed over its text."""
+    mark = mark.strip().lower()
+    if mark in ("", _APPROVAL):
+        return False
+    return mark == draft_mark(text) or mark.split()[0] != _MARK_WORD or text.lower() == _APPROVAL
 
 
 def with_drafts_marked(tiers: list[Tier]) -> list[Tier]:
-    """Without the tiers of marks, and with each utterance that still equals its mark unchecked."""
-    marking = [tier for tier in tiers if tier.name.partition("@")[0] == MARK_TIER]
-    marks = [mark for tier in marking for mark in tier.utterances]
+    """Without the tiers of marks, and with the utterances that they belong to judged by them."""
+    marking = {tier.name: tier for tier in tiers if tier.name.partition("@")[0] == MARK_TIER}
 
-    def marked(utterance: Utterance) -> Utterance:
-        start, end = utterance.span
+    def judged(utterance: Utterance, marks: Tier) -> Utterance:
+        (start, end), text = utterance.span, utterance.text
+        near = [mark for mark in marks.utterances if mark.start <= end and start <= mark.span[1]]
+        own = (mark for mark in near if mark.start < end and start < mark.span[1])
         # Splitting an annotation copies its text, and leaves the mark on one of the halves.
-        near = (mark for mark in marks if mark.start <= end and start <= mark.span[1])
-        return replace(utterance, unchecked=any(same_text(m.text, utterance.text) for m in near))
+        copied = any(mark.text == draft_mark(text) for mark in near)
+        return replace(utterance, unchecked=copied or any(is_unchecked(text, m.text) for m in own))
 
-    if not marking:
-        return tiers
-    rest = (tier for tier in tiers if tier not in marking)
-    return [replace(tier, utterances=[*map(marked, tier.utterances)]) for tier in rest]
+    def marked(tier: Tier) -> Tier:
+        if marks := marking.get(tier.name.replace(DRAFTS.segments, MARK_TIER, 1)):
+            return replace(
+                tier, utterances=[judged(u, marks) for u in tier.utterances], drafts=True
+            )
+        return tier
+
+    return [marked(tier) for tier in tiers if tier.name not in marking]

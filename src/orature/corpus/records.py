@@ -1,5 +1,7 @@
 """The plain records that readers give and writers take."""
 
+import unicodedata
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -94,6 +96,10 @@ class Segment:
         return max(tags, key=tags.count, default="")
 
     @property
+    def mark(self) -> str:
+        return draft_mark(self.text)
+
+    @property
     def word_languages(self) -> str:
         return " ".join(f"{word.text}/{word.language}" for word in self.words if word.language)
 
@@ -111,9 +117,9 @@ class Kind:
 WORDS = Kind("utterance", "word", ("start", "end", "text", "confidence"))
 ALIGNED = Kind("utterance", "word", ("start", "end", "word"), measure="")
 """The words were given, and only their times were found."""
-MACHINE = "machine"
+MACHINE = "machine-draft"
 DRAFTS = Kind("utterance", "word", (*WORDS.columns, MACHINE))
-"""Each text has a copy beside it, by which a person's changes are told from the machine's words."""
+"""Each text has a mark beside it, by which a person's changes are told from the machine's words."""
 PHONES = Kind("utterance", "phone", WORDS.columns)
 HITS = Kind("hit", "", ("start", "end", "score"), measure="score")
 TOPICS = Kind("topic", "keyword", ("topic", "confidence", "start", "end"))
@@ -134,6 +140,12 @@ class Transcript:
     @property
     def tagged(self) -> bool:
         return any(segment.language for segment in self.segments)
+
+
+def draft_mark(text: str) -> str:
+    """It holds a checksum, which a change of Unicode form or of spacing does not alter."""
+    plain = " ".join(unicodedata.normalize("NFC", text).split())
+    return f"unchecked {zlib.crc32(plain.encode()):08x}"
 
 
 def rows_by_recording(utterances: Iterable[Utterance]) -> dict[Path, list[int]]:

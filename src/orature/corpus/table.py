@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from orature.corpus.drafts import same_text
+from orature.corpus.drafts import is_unchecked
 from orature.corpus.media import MediaFinder, absolute
 from orature.corpus.records import MACHINE, Corpus, Seconds, Utterance
 from orature.corpus.rows import FAULT, read_rows
@@ -52,7 +52,7 @@ def _utterance(row: dict[str, str], table: Path, finder: MediaFinder, source: st
         raise ValueError(f"ends at {end} s but starts at {start} s. Correct the times")
     media = finder.spelled(absolute(table.parent / row["path"].replace("\\", "/")))
     text = " ".join(row.get("text", "").split())
-    unchecked = bool(text) and same_text(text, row.get(MACHINE, ""))
+    unchecked = is_unchecked(text, row.get(MACHINE, ""))
     notes = row.get("translation", ""), row.get("word_languages", "")
     return Utterance(
         media, start, end, text, speaker, False, source, topic, None, unchecked, *notes

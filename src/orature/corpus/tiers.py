@@ -29,6 +29,8 @@ class Tier:
     participant: str = ""
     coded: bool = False
     """Whether its values come from a controlled vocabulary."""
+    drafts: bool = False
+    """Whether `review` wrote it."""
 
     @property
     def is_result(self) -> bool:
@@ -101,10 +103,15 @@ def choose(files: dict[Path, list[Tier]], choice: TierChoice) -> tuple[list[Utte
         candidates = _could_be_transcripts(tiers)
         pool = files[path] if choice.names or choice.types else candidates
         chosen = [tier for tier in pool if choice.accepts(tier)]
+        # Drafts join any corpus, whatever its own tiers are called.
+        own_choice = TierChoice(participants=choice.participants)
+        chosen = chosen or [tier for tier in tiers if tier.drafts and own_choice.accepts(tier)]
         results_only = all(tier.is_result for tier in chosen)
         if not (choice.names or results_only):
             _refuse_rivals(path, chosen, choice, filled)
-        if not (choice.names or choice.types or choice.participants) and chosen:
+        if not (choice.names or choice.types or choice.participants) and not all(
+            t.drafts for t in chosen
+        ):
             assumed.setdefault("utterance" if results_only else folded(chosen[0].name), path)
         if tiers and not chosen and not choice.participants:
             names = ", ".join(tier.name for tier in tiers)

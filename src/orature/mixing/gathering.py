@@ -16,6 +16,10 @@ from orature.recognizer.further import Basis
 from orature.scoring.languages import given_tags
 from orature.text.rules import han_apart
 
+NO_SOURCE = (
+    "Nothing shows what the second language is like. Give --parallel, --embedded-text, "
+    "--embedded-speech, or a corpus with a `translation` column or --translation-tier."
+)
 _SWAPPED_SHARE = 0.8
 
 
@@ -56,10 +60,7 @@ def gather(
     embedded = [*(words_of(pair.embedded) for pair in own + given), *embedded_text]
     embedded = [words for words in embedded if tuple(words) not in held_out]
     if not embedded:
-        raise OratureError(
-            "Nothing shows what the second language is like. Give --parallel, --embedded-text, "
-            "--embedded-speech, or a corpus with a `translation` column or --translation-tier."
-        )
+        raise OratureError(NO_SOURCE)
     names = (*(table.names if table else ("matrix", "embedded")), "mixed")
     if table:
         _check_columns(table, transcripts)

@@ -76,6 +76,8 @@ class LanguageModel:
             )
         switcher, random = Switcher.load(self.folder), Random(seed)
         words = words_in(sentence, self.rules)
+        if not any(word in switcher.log_frequencies for word in words):
+            raise OratureError("The model knows none of those words. Use the matrix language.")
         tries = range(samples * _TRIES_PER_SAMPLE)
         drawn = (switcher.sample(switcher.phrases(words, random), random) for _ in tries)
         different = dict.fromkeys(" ".join(sample) for sample in drawn if sample != words)
@@ -106,8 +108,10 @@ def train_lm(
     """
     folder, rules = Path(output).resolve(), rules or Rules()
     building.check_mixing(mixing or "constrained")
-    if not parallel and (mixing or links or embedded_text or not as_paths(text)):
-        raise OratureError("Give text and, for a model of two languages, --parallel.")
+    if not parallel and (mixing or links or embedded_text):
+        raise OratureError("--mixing, --links and --embedded-text need --parallel. Give it too.")
+    if not (parallel or as_paths(text)):
+        raise OratureError("There is nothing to learn from. Give a text file.")
     check_output(folder, _OWN_FILES, force)
     files = {path: read_lines(path, rules) for path in as_paths(text)}
     if parallel:

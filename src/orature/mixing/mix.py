@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from orature.acoustic.head import Head
 from orature.corpus.read import Sources, as_paths, read_corpus
+from orature.corpus.records import Utterance
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.errors import OratureError
 from orature.files import PathLike
@@ -19,7 +20,7 @@ from orature.lm.ngram import NgramModel, Sentence
 from orature.lm.text import NO_TEXT, Text
 from orature.mixing import building
 from orature.mixing.borrowing import around
-from orature.mixing.gathering import gather
+from orature.mixing.gathering import NO_SOURCE, gather
 from orature.mixing.parallel import read_parallel
 from orature.mixing.report import report_page
 from orature.mixing.texts import read_lines
@@ -96,7 +97,10 @@ def mix(
     )
     written = [words for path in as_paths(embedded_text) for words in read_lines(path, rules)]
     spoken = read_corpus(embedded_speech) if embedded_speech else None
-    translations = read_corpus(corpus, translation_tiers).utterances if translation_tiers else []
+    translations = _translations(corpus, translation_tiers) if translation_tiers else []
+    given = pairs or written or spoken or translations
+    if not (given or any(u.translation for u in read_corpus(corpus, tiers).utterances)):
+        raise OratureError(NO_SOURCE)
     basis = Basis.of(model, corpus, dev, text, tiers, jobs, progress)
     foreign = apart(basis.gatherer.samples(spoken, "embedded"), basis.dev) if spoken else []
     written += [han_apart(sample.words) for sample in foreign]
@@ -155,6 +159,13 @@ def mix(
     if after.wer > before.wer:
         progress.note("On dev, the new model makes more word errors than the plain one.")
     return Mixing(folder, before, after, list(sources.languages.names), basis.gatherer.problems)
+
+
+def _translations(corpus: Sources, tiers: TierChoice) -> list[Utterance]:
+    try:
+        return read_corpus(corpus, tiers).utterances
+    except OratureError as error:
+        raise OratureError(f"--translation-tier {' '.join(tiers.names)}: {error}") from error
 
 
 def _outside(basis: Basis, sources: building.Texts) -> NgramModel | None:

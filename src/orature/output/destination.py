@@ -42,6 +42,11 @@ def _format(output: Path, file_format: str | None) -> str:
     return "eaf" if named == "elan" else named
 
 
+def is_editable(output: PathLike, file_format: str | None) -> bool:
+    """Whether results can be corrected, and read again as a corpus."""
+    return is_table(output, file_format) or _format(Path(output), file_format) in _ANNOTATIONS
+
+
 def is_table(output: PathLike, file_format: str | None) -> bool:
     """Whether results go into rows, and not onto a recording's time line."""
     return _format(Path(output), file_format) in ("tsv", "jsonl")

@@ -109,7 +109,7 @@ def elan(transcript: Transcript, destination: Path) -> str:
             parts = document.tier(kind.words + suffix, kind.words, speaker, whole)
             levels += [(kind.words, parts, [word for each in segments for word in each.words])]
         for name, tier, items in levels:
-            values = {MACHINE: "{.text}"} if kind == DRAFTS and tier is whole else {}
+            values = {MACHINE: "{.mark}"} if kind == DRAFTS and tier is whole else {}
             values |= {kind.measure: "{.confidence:.2f}"} if kind.measure else {}
             values |= {"language": "{.language}"} if tagged and tier is not whole else {}
             notes = {

@@ -4,7 +4,18 @@ import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from orature.corpus.records import ALIGNED, TOPICS, WORDS, Kind, Segment, Transcript, Word
+from orature.corpus.records import (
+    ALIGNED,
+    DRAFTS,
+    MACHINE,
+    TOPICS,
+    WORDS,
+    Kind,
+    Segment,
+    Transcript,
+    Word,
+    draft_mark,
+)
 from orature.errors import OratureError
 from orature.files import PathLike, refuse_existing
 from orature.output.layout import distinct_names
@@ -43,7 +54,12 @@ def tab_separated(rows: Iterable[Iterable[str | float | None]]) -> str:
 def _fields(item: Segment | Word, kind: Kind) -> dict[str, str | float | None]:
     """By the kind's own names for an item's text and confidence."""
     text, confidence = item.text, item.confidence and round(item.confidence, 3)
-    values = {"start": item.start, "end": item.end, kind.measure: confidence}
+    values: dict[str, str | float | None] = {
+        "start": item.start,
+        "end": item.end,
+        kind.measure: confidence,
+    }
+    values |= {MACHINE: draft_mark(text)} if kind == DRAFTS else {}
     return {column: values.get(column, text) for column in kind.columns}
 
 

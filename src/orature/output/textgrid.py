@@ -23,7 +23,7 @@ def textgrid(transcript: Transcript, _destination: Path) -> str:
     for suffix, segments in lanes(transcript).items():
         tiers += [tier(kind.segments + suffix, segments, "{.text}")]
         if kind == DRAFTS:
-            tiers += [tier(MARK_TIER + suffix, segments, "{.text}")]
+            tiers += [tier(MARK_TIER + suffix, segments, "{.mark}")]
         words = [word for segment in segments for word in segment.words]
         if kind.words:
             tiers += [tier(kind.words + suffix, words, "{.text}")]

@@ -68,7 +68,7 @@ def pick(
         guesses.append((name, judged(strings[risks.argmin()], strings, posteriors)))
     pairs = [(guess, truths[name]) for name, guess in guesses if name in truths]
     if dev and not pairs:
-        raise OratureError(f"{dev}: names none of the lattices. Give columns `id` and `text`.")
+        raise OratureError(f"{dev}: gives no lattice a text. It needs the columns `id` and `text`.")
     picked = picker.pick([guess for _, guess in guesses], pairs)
     picked = [
         [] if name in truths else words for (name, _), words in zip(guesses, picked, strict=True)

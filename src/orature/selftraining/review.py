@@ -14,6 +14,7 @@ from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.corpus.usable import Stretches
 from orature.errors import OratureError
 from orature.files import PathLike
+from orature.output.destination import is_editable
 from orature.progress import QUIET, Progress
 from orature.recognizer.model import DEV_FILE, Model
 from orature.recognizer.transcribe import transcriber
@@ -38,20 +39,24 @@ def review(
 ) -> Results:
     """Draft transcripts of the `minutes` of `audio` whose correction would teach the model most.
 
-    Speech that is transcribed in `corpus`, or in the model's dev set, is passed over. Drafts are
+    Speech that is in `corpus`, or in the model's dev set, is passed over. Drafts are
     marked, and `train` takes one only once it has been changed or approved.
     """
     if not minutes > 0:
         raise OratureError(f"{minutes} minutes cannot be reviewed. Give more than 0.")
     if output is not None:
+        if not is_editable(output, file_format):
+            raise OratureError(f"{output}: drafts need eaf, textgrid, tsv or jsonl. Choose one.")
         _refuse_earlier_work(Path(output), force)
     transcribe = transcriber(Model.load(model), jobs, progress)
     dev = Path(model, DEV_FILE)
     known = read_corpus(dev).utterances if dev.exists() else []
     recordings = read_audio(audio)
+    if draft := next((u for u in recordings.utterances if u.unchecked), None):
+        raise OratureError(f"{draft.source}: is a draft, given as audio. Put --corpus before it.")
     if corpus:
         transcribed = read_corpus(corpus, tiers)
-        known += [u for u in transcribed.utterances if u.text and not u.unchecked]
+        known += [u for u in transcribed.utterances if u.text or u.unchecked]
         recordings.problems += transcribed.problems
         recordings.files += transcribed.files
     done = Stretches(known)
