@@ -1,6 +1,7 @@
 """The paper's Table 1 on Mandarin and Mandarin-accented English, beside Whisper."""
 
 import random
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -11,15 +12,19 @@ from peer_adapted import adapted
 from peer_faster_whisper import convert
 
 import orature
+from orature.acoustic.head import Head
 from orature.files import read_text
 
 MINUTES, PAIRS, SPLICES = 30, 20_000, 40
+# These are given only the speech that the bilingual model was trained on.
 SYSTEMS = {
     "bilingual": {"mixing": "interpolate", "asymmetric": False},
     "asymmetric": {"mixing": "interpolate"},
-    "constrained": {},
-    "anywhere": {"mixing": "anywhere"},
+    "constrained": {"asymmetric": False},
 }
+# As in the paper, the accented model hears more. Its head joins each of these systems' language
+# models, so that the new transcripts help only the acoustic model.
+WITH_MORE_SPEECH = {"more-interpolate": "bilingual", "more-constrained": "constrained"}
 
 
 def write_lexicon(path: Path, text: str) -> Path:
@@ -72,7 +77,9 @@ def by_whisper(work: Path, clips: list[Clip]) -> list[Clip]:
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("systems", nargs="*", default=[*SYSTEMS, "adapted", "whisper"])
+    parser.add_argument(
+        "systems", nargs="*", default=[*SYSTEMS, *WITH_MORE_SPEECH, "adapted", "whisper"]
+    )
     args = parser.parse_args()
     data, work = args.data.resolve(), args.work.resolve() / "mixed-mandarin"
     work.mkdir(parents=True, exist_ok=True)
@@ -106,6 +113,16 @@ def main() -> None:
                 **SYSTEMS[name],
             )
             orature.transcribe(work / name, audio, heard)
+        elif name in WITH_MORE_SPEECH and not heard.exists():
+            if not (work / "more").exists():
+                more = write_table(
+                    work / "more.tsv", first_minutes(data / "english-accented", 2 * MINUTES)[0]
+                )
+                orature.mix(
+                    plain, corpus, work / "more", embedded_speech=more, mixing="interpolate"
+                )
+            model, head = orature.Model.load(work / WITH_MORE_SPEECH[name]), Head(work / "more")
+            orature.transcribe(replace(model, head=head), audio, heard)
         elif name == "whisper" and not heard.exists():
             write_table(heard, by_whisper(work, [clip[:2] for clip in every]))
         elif not heard.exists():

@@ -166,6 +166,13 @@ def review(trial: Trial, *_: Path) -> None:
         trial.compare(trial.heard(reviewed), drawn, random_minutes=minutes)
 
 
+def bunches(trial: Trial, *_: Path) -> None:
+    found = orature.bunches(
+        trial.seed, trial.audio, trial.table, trial.work / "bunches.html", force=True
+    )
+    report(baseline=found.baseline, wers=[min(found.wers), max(found.wers)], **found.correlations)
+
+
 def telephone_copy(corpus: Path, work: Path) -> Path:
     """The first 80 minutes of each table, passed through 8 kHz and 8-bit μ-law."""
     copy = work / "telephone" / f"{corpus.name}-telephone"
@@ -186,7 +193,9 @@ def telephone_copy(corpus: Path, work: Path) -> Path:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (recovery, bounds, criteria, unhelpful, review)}
+    parts = {
+        part.__name__: part for part in (recovery, bounds, criteria, unhelpful, review, bunches)
+    }
     parser = options(__doc__)
     parser.add_argument("corpus")
     parser.add_argument("part", choices=[*parts, "telephone"])

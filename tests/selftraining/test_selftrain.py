@@ -44,6 +44,7 @@ def test_it_gains_resumes_and_leaves_the_seed_alone(weak, tmp_path):
     assert "Round 1: decoding" not in progress.stages
     assert any("left out, being in the corpus or in dev" in note for note in progress.notes)
     assert result.gained and result.dev.wer < result.before.wer
+    assert 0.85 < result.rounds[1].likeness < 1.2
     assert digests(seed) == before
     assert "<svg" in (new / "report.html").read_text("utf-8")
 

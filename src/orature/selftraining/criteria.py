@@ -1,7 +1,4 @@
-"""Which guessed sentences to learn from, and which of their words.
-
-Thresholds are set on dev sentences, so audio that is unlike them mostly falls short.
-"""
+"""Which guessed sentences to learn from, and which of their words. Dev sets the thresholds."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -19,6 +19,8 @@ class Round:
     weight: float
     wer: float
     cer: float
+    likeness: float = 1.0
+    """The mean confidence in the audio, as a share of that in dev."""
 
     def __str__(self) -> str:
         return (

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -29,6 +30,8 @@ from orature.selftraining.setting import DEFAULT_HOURS, Setting
 
 TARGETS = ("both", "language", "acoustic")
 DEFAULT_ROUNDS = 5
+# Speech in another language gets 0.4 to 0.8 of dev's confidence.
+_LEAST_LIKENESS, _ERRORS_IF_UNLIKE = 0.85, 3
 
 
 @dataclass(frozen=True)
@@ -112,12 +115,12 @@ def selftrain(
 
     after = basis.score(best.tuned.heard)
     gains = _costs(basis, start) - _costs(basis, best)
-    # Tuning alone wins a little on dev, so a gain counts only beyond its standard error.
-    gained = (
-        bool(gains.sum() > gains.std() * len(gains) ** 0.5)
-        and after.wer <= before.wer
-        and after.cer <= before.cer
-    )
+    unlike = history[-1].number and history[1].likeness < _LEAST_LIKENESS
+    if unlike:
+        progress.note("The model is far less sure of this audio than of dev. Is it the language?")
+    # Tuning alone wins a little on dev, so a gain must exceed its standard error, or several.
+    needed = gains.std() * len(gains) ** 0.5 * (_ERRORS_IF_UNLIKE if unlike else 1)
+    gained = bool(gains.sum() > needed) and after.wer <= before.wer and after.cer <= before.cer
     best, after = (best, after) if gained else (start, before)
     written = len(basis.model.decoder.word_models[0].words.vocabulary) - len(RESERVED)
     facts = {"dev_cer": after.cer, "dev_wer": after.wer}
@@ -135,7 +138,13 @@ def _round(
 ) -> tuple[Learner, Round]:
     setting, decoder = teaching.setting, teacher.tuned.decoder
     guesses = teaching.guesses(teacher, number)
-    picked = setting.picker.pick(guesses, setting.dev_guesses(Head(teacher.head), decoder))
+    dev = setting.dev_guesses(Head(teacher.head), decoder)
+    picked = setting.picker.pick(guesses, dev)
+    ours, theirs = (
+        [chance for guess in part for chance in guess.confidences]
+        for part in (guesses, [guess for guess, _ in dev])
+    )
+    likeness = fmean(ours) / fmean(theirs) if ours and theirs else 1.0
     learner = teacher
     if any(picked):
         head = (
@@ -151,7 +160,7 @@ def _round(
     shares = (sum(word != GARBAGE for word in words) / max(len(words), 1) for words in picked)
     minutes = float(np.dot([*shares], setting.pool.seconds)) / 60
     return learner, Round(
-        number, minutes, sum(map(bool, picked)), learner.weight, score.wer, score.cer
+        number, minutes, sum(map(bool, picked)), learner.weight, score.wer, score.cer, likeness
     )
 
 
