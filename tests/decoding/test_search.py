@@ -10,7 +10,7 @@ from orature.decoding.confidence import STARTING_WEIGHTS, calibrated_weights, co
 from orature.decoding.ctc import align_units, log_likelihoods
 from orature.decoding.graph import build_graph
 from orature.decoding.rescoring import least_risk, softmax, tuned_weights
-from orature.decoding.search import n_best
+from orature.decoding.search import FULL, n_best
 from orature.lm.kneser_ney import estimate
 
 SEEDS = st.integers(0, 10**6)
@@ -61,7 +61,9 @@ def test_the_search_ranks_sequences_as_brute_force_does(seed):
         + len(units) / 2
         for units, scores in timings(log_probs).items()
     }
-    found = n_best(build_graph(grammar, [[1], [2]], 3, bonus=0.5), log_probs, 1.0, 3)
+    found = n_best(
+        build_graph(grammar, [[1], [2]], 3, bonus=0.5), log_probs, 1.0, FULL._replace(hypotheses=3)
+    )
     scores = sorted((total[tuple(token - 2 for token in tokens)] for tokens in found), reverse=True)
     assert len({*map(tuple, found)}) == len(found) > 0
     assert scores == pytest.approx(sorted(total.values(), reverse=True)[: len(found)], abs=0.3)
@@ -71,7 +73,9 @@ def test_a_long_history_decides_between_equal_sounds():
     grammar = estimate([["x", "a", "yy"]] * 9 + [["yy", "a", "x"]] * 9, 3)
     graph = build_graph(grammar, [[1], [2], [3, 3]], 4)
     frames = [[0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 1, 1], [1, 0, 1, 0], [0, 0, 1, 1]]
-    (best,) = n_best(graph, np.log(np.array(frames, np.float32) + 1e-6), 1.0, 1)
+    (best,) = n_best(
+        graph, np.log(np.array(frames, np.float32) + 1e-6), 1.0, FULL._replace(hypotheses=1)
+    )
     assert [grammar.vocabulary[token] for token in best] == ["x", "a", "yy"]
 
 
@@ -80,7 +84,7 @@ def test_search_ends_on_posteriors_that_say_nothing(sharpness):
     text = np.random.default_rng(0).choice([*"abcdefghijklmnopqrst"], (400, 30)).tolist()
     graph = build_graph(estimate(text, 5), [[unit] for unit in range(1, 21)], 21, bonus=1.2)
     began = time.process_time()
-    assert n_best(graph, posteriors(0, 600, 21, sharpness), 1.0, 40)
+    assert n_best(graph, posteriors(0, 600, 21, sharpness), 1.0, FULL._replace(hypotheses=40))
     # Only a guard against running away, which takes minutes.
     assert time.process_time() - began < 60
 

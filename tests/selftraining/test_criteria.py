@@ -74,6 +74,6 @@ def test_conllu_tags(tmp_path):
 
 
 def test_criteria_as_typed():
-    assert checked_criteria(["Risk, length", "all"]) == ["risk", "length", "all"]
+    assert checked_criteria(["Risk, length", "none"]) == ["risk", "length", "none"]
     with pytest.raises(orature.OratureError, match="no criterion"):
         checked_criteria("luck")
