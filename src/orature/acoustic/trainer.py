@@ -172,9 +172,7 @@ class Trainer:
 
     def _dev_error(self, network: Network) -> float:
         def errors(example: Example) -> int:
-            best = log_probs_of(network, example).argmax(1).tolist()
-            heard = [unit for unit, _ in groupby(best) if unit != BLANK]
-            return Levenshtein.distance(heard, example.units.tolist())
+            return Levenshtein.distance(heard_units(network, example), example.units.tolist())
 
         error = sum(self._pool.map(errors, self._dev)) / sum(len(e.units) for e in self._dev)
         self._progress.note(f"Dev error with no language model: {error:.1%} of symbols.")
@@ -196,6 +194,12 @@ def log_probs_of(network: Network, example: Example) -> LogProbs:
     codes = torch.from_numpy(example.codes).to(network.composition.device)
     parts = torch.split(codes[None], _LONGEST_UNALIGNED, 1)
     return torch.cat([network(part / CODES_PER_DEVIATION)[0] for part in parts]).cpu().numpy()
+
+
+def heard_units(network: Network, example: Example) -> list[int]:
+    """With no language model."""
+    best = log_probs_of(network, example).argmax(1).tolist()
+    return [unit for unit, _ in groupby(best) if unit != BLANK]
 
 
 def _words(network: Network, example: Example) -> Row:

@@ -52,10 +52,17 @@ def _utterance(row: dict[str, str], table: Path, finder: MediaFinder, source: st
         raise ValueError(f"ends at {end} s but starts at {start} s. Correct the times")
     media = finder.spelled(absolute(table.parent / row["path"].replace("\\", "/")))
     text = " ".join(row.get("text", "").split())
-    unchecked = is_unchecked(text, row.get(MACHINE, ""))
-    notes = row.get("translation", ""), row.get("word_languages", "")
     return Utterance(
-        media, start, end, text, speaker, False, source, topic, None, unchecked, *notes
+        media,
+        start,
+        end,
+        text,
+        speaker,
+        source=source,
+        topic=topic,
+        unchecked=is_unchecked(text, row.get(MACHINE, "")),
+        translation=row.get("translation", ""),
+        word_languages=row.get("word_languages", ""),
     )
 
 

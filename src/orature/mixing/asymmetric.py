@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 
@@ -17,8 +17,8 @@ from torch import Tensor, nn
 from orature.acoustic.examples import Example, Standardiser
 from orature.acoustic.head import NETWORK_FILE
 from orature.acoustic.network import Network, Standalone, load_network, save_head, with_units
-from orature.acoustic.trainer import Budget, Trainer, log_probs_of
-from orature.decoding.ctc import BLANK, align_units
+from orature.acoustic.trainer import Budget, Trainer, heard_units, log_probs_of
+from orature.decoding.ctc import align_units
 from orature.lm.ngram import Floats
 from orature.mixing.unit_mapping import Tie, articulatory_class, mapped_units
 from orature.phone_recognition.letters import LetterMap
@@ -34,7 +34,7 @@ _LIFT, _LARGEST_LOG_RATIO = 0.5, 2.5
 _CHANNELS_SHOWN = 0.4
 _EXAMPLES_COMPARED = 300
 # Without some, the accented head would forget when to fire on the matrix language's sounds.
-_MATRIX_PER_EMBEDDED, _MOST_MATRIX_SECONDS = 1.0, 20 * 60
+_MOST_MATRIX_SECONDS = 20 * 60
 
 
 class _Mixture(nn.Module):
@@ -104,7 +104,7 @@ def learn_accent(
     random = Random(seed)
     accented, matrix = (random.sample(part, len(part)) for part in (embedded + mixed, matrix))
     seconds = sum(sample.seconds for sample in accented)
-    wanted = min(seconds * _MATRIX_PER_EMBEDDED, _MOST_MATRIX_SECONDS)
+    wanted = min(seconds, _MOST_MATRIX_SECONDS)
     kept = matrix[: sum(end <= wanted for end in accumulate(s.seconds for s in matrix))]
     trainer = Trainer(
         examples(accented + kept + gatherer.at_other_speeds(accented, seed)),
@@ -150,14 +150,11 @@ def _confusions(network: Network, examples: Sequence[Example], units: int) -> Fl
     for example in examples:
         # The head may know this speech by heart, so part of each frame is hidden from it.
         shown = random.random(example.codes.shape[1]) < _CHANNELS_SHOWN
-        best = (
-            log_probs_of(network, Example(example.codes * shown, example.units)).argmax(1).tolist()
-        )
-        heard = [unit for unit, _ in groupby(best) if unit != BLANK]
+        heard = heard_units(network, Example(example.codes * shown, example.units))
         for step in Levenshtein.opcodes(example.units.tolist(), heard):
             if step.tag in ("equal", "replace"):
                 said = example.units[step.src_start : step.src_end]
-                np.add.at(counts, (said, heard[step.dest_start : step.dest_end]), 1)
+                np.add.at(counts, (said, np.array(heard[step.dest_start : step.dest_end])), 1)
     return counts
 
 

@@ -106,7 +106,7 @@ def mix(
     written += [han_apart(sample.words) for sample in foreign]
     sources = gather(basis, pairs, translations, written, mixing != "interpolate", seed)
     built = building.build(sources, mixing, [*map(han_apart, basis.dev_sentences)], seed, progress)
-    before = basis.score(basis.heard(basis.model.head, basis.model.decoder))
+    before = basis.score(basis.heard())
 
     foreign, mixed, matrix = _by_language(basis.samples, foreign, sources.languages)
     accent = None

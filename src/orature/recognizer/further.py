@@ -11,7 +11,6 @@ from orature.corpus.read import Sources, as_paths, read_corpus
 from orature.corpus.records import Corpus
 from orature.corpus.tiers import TierChoice
 from orature.corpus.usable import Stretches
-from orature.decoding.decoder import Decoder
 from orature.encoder.listen import Listener
 from orature.errors import OratureError
 from orature.files import PathLike, atomic, write_text
@@ -90,6 +89,12 @@ class Basis:
         """The word model that was given to `train --arpa`."""
         return next((model.words for model in self.model.decoder.word_models[1:]), None)
 
+    @property
+    def written_words(self) -> int:
+        """How many words the model learned from text, and not by self-training."""
+        known = len(self.model.decoder.word_models[0].words.vocabulary) - len(RESERVED)
+        return int(training_facts(self.folder).get("written_words", known))
+
     def lacks_text(self, more: Sequence[Sentence] = (), guessed_too: bool = False) -> bool:
         """Whether the model knows many words that are neither in its given text nor in `more`.
 
@@ -97,15 +102,16 @@ class Basis:
         """
         words = self.model.decoder.word_models[0].words.vocabulary[len(RESERVED) :]
         given = set().union(*self.text.sentences, *self.dev_sentences, *more)
-        written = training_facts(self.folder).get("written_words", len(words))
-        return bool(len(given.intersection(words)) < 0.9 * (len(words) if guessed_too else written))
+        expected = len(words) if guessed_too else self.written_words
+        return len(given.intersection(words)) < 0.9 * expected
 
     def for_tuning(self, head: Head) -> list[DevUtterance]:
         jobs = self.gatherer.listener.jobs
         return list(ordered_map(lambda sample: DevUtterance.of(sample, head), self.dev, jobs))
 
-    def heard(self, head: Head, decoder: Decoder) -> list[list[str]]:
-        """The words in each dev utterance, with no tuning."""
+    def heard(self) -> list[list[str]]:
+        """The words that the model, as it is, hears in each dev utterance."""
+        head, decoder = self.model.head, self.model.decoder
 
         def words(utterance: DevUtterance) -> list[str]:
             choices = (decoder.choose(w, decoder.hypotheses(w)) for w in utterance.windows)

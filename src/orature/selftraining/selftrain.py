@@ -18,10 +18,10 @@ from orature.encoder.cache import cache_folder
 from orature.errors import OratureError
 from orature.files import PathLike, content_digest
 from orature.lm.mixture import MIXED_FILES
-from orature.lm.ngram import GARBAGE, RESERVED, Floats
+from orature.lm.ngram import GARBAGE, Floats
 from orature.progress import QUIET, Progress
 from orature.recognizer.further import Basis, new_folder
-from orature.recognizer.model import MANIFEST, training_facts
+from orature.recognizer.model import MANIFEST
 from orature.recognizer.tuning import Tuned
 from orature.scoring.score import Score
 from orature.selftraining.report import Round, report_page
@@ -94,9 +94,7 @@ def selftrain(
     if teaching.work.exists():
         progress.note("Resuming the self-training that was interrupted.")
 
-    start = Learner(
-        basis.folder, Tuned(basis.model.decoder, basis.heard(basis.model.head, basis.model.decoder))
-    )
+    start = Learner(basis.folder, Tuned(basis.model.decoder, basis.heard()))
     before = basis.score(start.tuned.heard)
     history = [Round(0, 0.0, 0, 0.0, before.wer, before.cer)]
     best = start
@@ -122,9 +120,7 @@ def selftrain(
     needed = gains.std() * len(gains) ** 0.5 * (_ERRORS_IF_UNLIKE if unlike else 1)
     gained = bool(gains.sum() > needed) and after.wer <= before.wer and after.cer <= before.cer
     best, after = (best, after) if gained else (start, before)
-    written = len(basis.model.decoder.word_models[0].words.vocabulary) - len(RESERVED)
-    facts = {"dev_cer": after.cer, "dev_wer": after.wer}
-    facts["written_words"] = training_facts(basis.folder).get("written_words", written)
+    facts = {"dev_cer": after.cer, "dev_wer": after.wer, "written_words": basis.written_words}
     report = report_page(history, after, gained, setting.picker.criteria, sum(setting.pool.seconds))
     basis.save(
         folder, replace(basis.model, decoder=best.tuned.decoder), best.head, facts, report, force
