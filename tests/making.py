@@ -96,3 +96,15 @@ def run(*arguments):
         capture_output=True,
         encoding="utf-8",
     )
+
+
+def sentences_of(speaker):
+    """The samples of each of a speaker's sentences in the demo's corpus."""
+    own = (u for u in orature.read_corpus(CORPUS / "corpus").utterances if u.speaker == speaker)
+    return [
+        samples_of(u.path)[round(u.start * SAMPLE_RATE) : round(u.end * SAMPLE_RATE)] for u in own
+    ]
+
+
+def backwards(sentences):
+    return [samples[::-1].copy() for samples in sentences]

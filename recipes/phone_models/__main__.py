@@ -14,7 +14,7 @@ from pathlib import Path
 
 from orature.encoder.encoder import DEFAULT_ENCODER, Encoder
 from orature.files import content_digest, write_text
-from orature.phone_recognition.models import FORMAT_VERSION, MANIFEST, response_of
+from orature.phone_recognition.models import FORMAT_VERSION, MANIFEST
 from orature.phonetics.alphabets import ALPHABETS
 from phone_models.material import shippable
 from phone_models.recognisers import labelled, train_foreign, train_universal
@@ -26,7 +26,7 @@ def write_manifest(folder: Path, encoder: Encoder, units: dict[str, list[str]]) 
     manifest = {
         "format_version": FORMAT_VERSION,
         "encoder": asdict(encoder.origin),
-        "encoder_response": [round(value, 3) for value in response_of(encoder).tolist()],
+        "encoder_response": encoder.response(),
         "files": {file.relative_to(folder).as_posix(): content_digest(file) for file in networks},
         "units": units,
     }

@@ -10,7 +10,11 @@ from orature.audio.stream import SAMPLE_RATE, Samples, at_speed
 def distorted(samples: Samples, draw: Generator) -> tuple[Samples, float]:
     """The copy, and its speed."""
     speed = round(float(np.exp(draw.uniform(-0.2, 0.2))), 2)
-    samples = at_speed(samples, speed)
+    return in_another_room(at_speed(samples, speed), draw), speed
+
+
+def in_another_room(samples: Samples, draw: Generator) -> Samples:
+    """The same voice, with another microphone, echo and noise."""
     size = next_fast_len(len(samples) + SAMPLE_RATE // 2, real=True)
     spectrum = rfft(samples, size) * _colour(size, 6, draw)
     if draw.random() < 0.35:
@@ -21,7 +25,7 @@ def distorted(samples: Samples, draw: Generator) -> tuple[Samples, float]:
         noise = rfft(draw.standard_normal(size, np.float32)) * _colour(size, 10, draw)
         level = np.linalg.norm(spectrum) / np.linalg.norm(noise) * 10 ** -draw.uniform(0.5, 1.8)
         spectrum += noise * level
-    return irfft(spectrum, size)[: len(samples)].astype(np.float32), speed
+    return irfft(spectrum, size)[: len(samples)].astype(np.float32)
 
 
 def _colour(size: int, decibels: float, draw: Generator) -> Samples:

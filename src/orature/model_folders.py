@@ -13,6 +13,10 @@ from safetensors import SafetensorError
 from orature.errors import OratureError
 from orature.files import content_digest, read_text, refuse_existing, write_text
 
+RECOGNISER_MANIFEST = "model.json"
+# Format 2 adds the files of `mix`, and format 3 those of voices.
+RECOGNISER_FORMAT = 3
+
 _SIGNS_OF_DAMAGE = ValueError, LookupError, TypeError, OSError, RuntimeError, SafetensorError
 
 
@@ -37,6 +41,13 @@ def checked_manifest(folder: Path, name: str, newest: int, maker: str) -> Iterat
         raise OratureError(
             f"{folder}: the model is damaged ({error}). Copy it again, or train it again."
         ) from error
+
+
+def trained_speakers(folder: Path) -> list[str] | None:
+    """The speakers that a recogniser was trained on. Those before format 3 do not list them."""
+    with checked_manifest(folder, RECOGNISER_MANIFEST, RECOGNISER_FORMAT, "train") as manifest:
+        listed = manifest["training"].get("speakers")
+        return None if listed is None else [*map(str, listed)]
 
 
 def write_manifest(

@@ -47,7 +47,7 @@ def _judged(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, NDArray[np.flo
     """Blocks of whole steps (the last may be short), with each step's chance of being speech."""
     hidden = cell = np.zeros((1, 1, 128), np.float32)
     context = np.zeros(_CONTEXT, np.float32)
-    for block in _regrouped(blocks, _LONGEST * _STEP):
+    for block in regrouped(blocks, _LONGEST * _STEP):
         heard = np.concatenate(
             [context, levelled(block), np.zeros(-len(block) % _STEP, np.float32)]
         )
@@ -57,10 +57,10 @@ def _judged(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, NDArray[np.flo
         yield block, chances
 
 
-def _regrouped(blocks: Iterable[Samples], size: int) -> Iterator[Samples]:
+def regrouped(blocks: Iterable[Samples], size: int) -> Iterator[Samples]:
     held = np.zeros(0, np.float32)
     for block in blocks:
-        held = np.concatenate([held, block])
+        held = np.concatenate([held, block]) if len(held) else block
         while len(held) >= size:
             yield held[:size]
             held = held[size:]
@@ -91,17 +91,17 @@ def split_at_pauses(blocks: Iterable[Samples]) -> Iterator[Window]:
 
 def _first_cut(chances: NDArray[np.float32]) -> int:
     """Where the speech or the pause at the front ends."""
-    near_speech = _running_mean(chances > _DOUBTFUL, _MARGIN) > 0
+    near_speech = running_mean(chances > _DOUBTFUL, _MARGIN) > 0
     changes = np.flatnonzero(near_speech != near_speech[0])
     length = int(changes[0]) if len(changes) else len(chances)
     if length <= _LONGEST or not near_speech[0]:
         return min(length, _LONGEST)
     earliest = _LONGEST // 4
     latest = min(_LONGEST, length - earliest)
-    return earliest + int(_running_mean(chances, 2)[earliest:latest].argmin())
+    return earliest + int(running_mean(chances, 2)[earliest:latest].argmin())
 
 
-def _running_mean(
+def running_mean(
     values: NDArray[np.float32] | NDArray[np.bool_], reach: int
 ) -> NDArray[np.float64]:
     width = 2 * reach + 1

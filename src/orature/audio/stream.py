@@ -56,12 +56,17 @@ def duration(path: Path) -> float:
 
 def read_blocks(path: Path) -> Iterator[Samples]:
     """A recording as consecutive blocks of 16 kHz mono samples."""
+    return map(_mono, read_channels(path))
+
+
+def read_channels(path: Path) -> Iterator[Samples]:
+    """As `read_blocks`, with a column for each channel."""
     empty = True
     with _opened(path) as media:
         for frame in _resampled(_gathered(_decoded(media))):
             empty = False
             channels = frame.to_ndarray().reshape(frame.samples, -1)
-            yield _mono(np.nan_to_num(channels.astype(np.float32), posinf=0, neginf=0))
+            yield np.nan_to_num(channels.astype(np.float32), posinf=0, neginf=0)
     if empty:
         raise OratureError(f"{path}: the file holds no sound. Copy the recording again.")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from orature.corpus.records import Corpus, Transcript, Utterance
 from orature.errors import OratureError
 from orature.files import PathLike
-from orature.output.destination import Destination
+from orature.output.destination import Destination, Writers
 
 Job = Callable[[Sequence[Utterance]], Iterator[Transcript | str]]
 """Yields a transcript for each recording, and a message for each problem."""
@@ -22,7 +22,12 @@ class Results:
 
 
 def run_batch(
-    job: Job, corpus: Corpus, output: PathLike | None, file_format: str | None, force: bool
+    job: Job,
+    corpus: Corpus,
+    output: PathLike | None,
+    file_format: str | None,
+    force: bool,
+    writers: Writers | None = None,
 ) -> Results:
     results = Results(problems=list(corpus.problems))
     recordings = list(dict.fromkeys(utterance.path for utterance in corpus.utterances))
@@ -33,7 +38,12 @@ def run_batch(
     refused: set[Path] = set()
     if output is not None and recordings:
         destination = Destination(
-            output, recordings, file_format=file_format, force=force, inputs=corpus.files
+            output,
+            recordings,
+            file_format=file_format,
+            force=force,
+            inputs=corpus.files,
+            writers=writers,
         )
         for recording in recordings:
             try:

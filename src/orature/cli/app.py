@@ -17,7 +17,7 @@ from orature.cli import improving, mixing, topics, untranscribed
 from orature.cli import options as shared
 from orature.cli.console import ConsoleProgress, conclude, finish, say
 from orature.cli.options import tier_choice
-from orature.cli.reports import corpus_lines, rates_line, score_lines
+from orature.cli.reports import corpus_lines, novelty_lines, rates_line, score_lines
 from orature.errors import OratureError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -75,10 +75,16 @@ def train(
     dev: Annotated[
         list[Path] | None, Option(help="A corpus to tune on. By default a tenth is held out.")
     ] = None,
-    text: Annotated[list[Path] | None, Option(help="More text, a sentence on each line.")] = None,
+    text: Annotated[
+        list[Path] | None, Option(help="More text: sentences, .flextext or .lift.")
+    ] = None,
     lexicon: Annotated[Path | None, Option(help="Words and their phones.")] = None,
     arpa: Annotated[Path | None, Option(help="A word n-gram model from another program.")] = None,
     letters: Annotated[Path | None, Option(help="A table of letters and their IPA.")] = None,
+    other_language: shared.OtherLanguage = None,
+    other_language_tier: Annotated[
+        list[str] | None, Option(help="A tier of the corpus that marks such speech.")
+    ] = None,
     warm_start: Annotated[bool, Option(help="Begin from the universal phone model.")] = True,
     encoder: shared.Encoder = None,
     phone_models: shared.PhoneModels = None,
@@ -100,6 +106,8 @@ def train(
         lexicon=lexicon,
         arpa=arpa,
         letters=letters,
+        other_language=other_language or (),
+        other_language_tiers=other_language_tier or (),
         warm_start=warm_start,
         encoder=encoder,
         phone_models=phone_models,
@@ -112,6 +120,8 @@ def train(
         progress=ConsoleProgress(),
     )
     say(f"Saved {output}. Dev error: {rates_line(result.dev)}.")
+    for line in novelty_lines(result.dev):
+        say(line)
     finish(result.problems)
 
 
@@ -121,18 +131,41 @@ def transcribe(
     audio: shared.Audio,
     output: shared.Output,
     file_format: shared.Format = None,
+    template: Annotated[
+        Path | None, Option(help="An ELAN template (.etf), whose tiers the results take.")
+    ] = None,
+    fill: Annotated[
+        bool, Option("--fill", help="AUDIO is ELAN files: complete a copy of each.")
+    ] = False,
+    fill_empty: Annotated[
+        bool, Option("--fill-empty", help="As --fill, but only their empty annotations.")
+    ] = False,
+    speakers: Annotated[bool, Option(help="Tell the speakers apart.")] = True,
+    channel: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Who is on each channel; repeat it in order.")
+    ] = None,
+    pause: Annotated[float | None, Option(help="Seconds of silence that end an utterance.")] = None,
+    longest: Annotated[float | None, Option(help="The longest utterance, in seconds.")] = None,
+    writing_system: shared.WritingSystem = None,
     jobs: shared.Jobs = None,
     force: shared.Force = False,
     tier: shared.Tier = None,
     tier_type: shared.TierType = None,
     participant: shared.Participant = None,
 ) -> None:
-    """Write the words in recordings, each with its times and a confidence."""
+    """Write who says what in recordings, with times and a confidence for each word."""
     results = orature.transcribe(
         model,
         audio,
         output,
         file_format=file_format,
+        template=template,
+        fill="empty" if fill_empty else "all" if fill else None,
+        speakers=speakers,
+        channels=channel or (),
+        pause=pause,
+        longest=longest,
+        writing_system=writing_system,
         tiers=tier_choice(tier, tier_type, participant),
         jobs=jobs,
         force=force,
@@ -147,6 +180,7 @@ def align(
     corpus: shared.Corpora,
     output: shared.Output,
     file_format: shared.Format = None,
+    writing_system: shared.WritingSystem = None,
     rules: shared.RulesFile = None,
     jobs: shared.Jobs = None,
     force: shared.Force = False,
@@ -162,6 +196,7 @@ def align(
         file_format=file_format,
         tiers=tier_choice(tier, tier_type, participant),
         rules=orature.Rules.load(rules) if rules else None,
+        writing_system=writing_system,
         jobs=jobs,
         force=force,
         progress=ConsoleProgress(),
@@ -175,6 +210,9 @@ def score(
     hypothesis: Annotated[Path, Argument(metavar="HYPOTHESIS", help="The transcripts to judge.")],
     against: Annotated[
         Path | None, Option(help="Another hypothesis, for a paired significance test.")
+    ] = None,
+    model: Annotated[
+        Path | None, Option(help="The hypothesis's model, to score speakers new to it apart.")
     ] = None,
     hypothesis_tier: Annotated[
         list[str] | None, Option(help="The hypothesis's tiers, if Orature did not write it.")
@@ -190,6 +228,7 @@ def score(
         reference,
         hypothesis,
         against=against,
+        model=model,
         tiers=tier_choice(tier, tier_type, participant),
         hypothesis_tiers=tier_choice(hypothesis_tier),
         rules=orature.Rules.load(rules),

@@ -45,7 +45,17 @@ Output = Annotated[
     ),
 ]
 Format = Annotated[
-    str | None, Option("--format", help="eaf (the default), textgrid, tsv, jsonl, srt, vtt or ctm.")
+    str | None,
+    Option("--format", help="eaf (the default), textgrid, flextext, tsv, jsonl, srt, vtt or ctm."),
+]
+WritingSystem = Annotated[
+    str | None, Option("--writing-system", help="For flextext: the language's code in FLEx.")
+]
+OtherLanguage = Annotated[
+    list[Path] | None,
+    Option(
+        "--other-language", metavar="AUDIO", help="About ten sentences in a language to set aside."
+    ),
 ]
 Tier = Annotated[list[str] | None, Option("--tier", help="By name.", rich_help_panel=_TIERS)]
 TierType = Annotated[

@@ -59,6 +59,15 @@ def rates_line(rates: "Rates") -> str:
     return f"CER {rates.cer:.1f}%, WER {rates.wer:.1f}% on {rates.utterances} utterances"
 
 
+def novelty_lines(score: "Score") -> Iterator[str]:
+    if score.heard_speakers:
+        yield f"Speakers heard in training: {rates_line(score.heard_speakers)}."
+    if score.new_speakers:
+        yield f"Speakers never heard in training: {rates_line(score.new_speakers)}."
+    elif score.heard_speakers:
+        yield "No speaker here is new to the model. New voices usually fare worse."
+
+
 def _confusions(confusions: list[tuple[str, str, int]]) -> Iterator[str]:
     for said, heard, count in confusions:
         shown = ({"": "(nothing)", " ": "(space)"}.get(side, side) for side in (said, heard))
@@ -74,6 +83,7 @@ def score_lines(score: "Score") -> Iterator[str]:
         if other := score.against:
             line += f"  against {getattr(other, name):.2f}%, p = {other.p_values[name]:.4f}"
         yield line
+    yield from novelty_lines(score)
     yield from _section("By speaker", (f"{n}: {rates_line(r)}" for n, r in score.speakers.items()))
     if found := score.languages:
         rates = {**found.error_rates, "at switch points": found.switch_points}

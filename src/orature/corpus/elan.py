@@ -2,11 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import regex
@@ -14,9 +12,9 @@ import regex
 from orature.corpus.media import MediaFinder, absolute
 from orature.corpus.records import Utterance
 from orature.corpus.tiers import Tier
-from orature.errors import OratureError
-from orature.files import read_bytes
+from orature.corpus.xml_files import parsed
 
+ROOT = "ANNOTATION_DOCUMENT"
 MAX_REFERENCE_DEPTH = 50
 
 
@@ -33,32 +31,18 @@ def read_tiers(path: Path, finder: MediaFinder) -> list[Tier]:
     Annotations with no time of their own (symbolic subdivisions, or slots with no time) are joined
     into the shortest stretch whose ends are known, since a guessed time would cut through speech.
     """
-    with _parsed(path) as document:
+    with parsed(path, ROOT, "ELAN") as document:
         return _tiers(path, document, finder)
 
 
 def recording_of(path: Path, finder: MediaFinder) -> Path:
     """The recording that an ELAN file annotates."""
-    with _parsed(path) as document:
-        return _media(path, document, finder)[0]
-
-
-@contextmanager
-def _parsed(path: Path) -> Iterator[Element]:
-    try:
-        document = ElementTree.fromstring(read_bytes(path))
-        if document.tag != "ANNOTATION_DOCUMENT":
-            raise ValueError("no annotation document")
-        yield document
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise OratureError(
-            f"{path}: not a sound ELAN file ({cause}). Open it in ELAN and save it again."
-        ) from error
+    with parsed(path, ROOT, "ELAN") as document:
+        return media_of(path, document, finder)[0]
 
 
 def _tiers(path: Path, document: Element, finder: MediaFinder) -> list[Tier]:
-    media, origin_ms = _media(path, document, finder)
+    media, origin_ms = media_of(path, document, finder)
     times = {
         slot.attrib["TIME_SLOT_ID"]: int(value) if (value := slot.get("TIME_VALUE")) else None
         for slot in document.iterfind("TIME_ORDER/TIME_SLOT")
@@ -133,26 +117,36 @@ def _timed(annotations: list[_Annotation]) -> list[_Annotation]:
     return sorted(joined, key=lambda annotation: annotation.start_ms or 0)
 
 
-def _media(path: Path, document: Element, finder: MediaFinder) -> tuple[Path, int]:
-    """The recording, and the time in it at which the annotations' clock starts."""
+def media_of(path: Path, document: Element, finder: MediaFinder) -> tuple[Path, int]:
+    """The recording, and the time in it (ms) at which the annotations' clock starts."""
     links = document.findall("HEADER/MEDIA_DESCRIPTOR")
     links.sort(key=lambda link: not link.get("MIME_TYPE", "").startswith("audio"))
     guesses: list[tuple[Path, int]] = []
     for link in links:
         origin = int(link.get("TIME_ORIGIN") or 0)
-        relative, full = (_linked(link.get(key, "")) for key in ("RELATIVE_MEDIA_URL", "MEDIA_URL"))
-        beside = [PurePosixPath(name).name for name in full + relative]
-        # A copy beside the file goes before the full link, which may lead to another copy's media.
-        for name in relative + beside + full:
-            if os.path.isfile(found := finder.spelled(path.parent / name)):
-                return absolute(found), origin
-        stems = [Path(name).stem for name in beside]
-        guesses += [(found, origin) for stem in stems for found in finder.named(path.parent, stem)]
+        for found, exact in targets(path, link, "MEDIA_URL", finder):
+            if exact:
+                return found, origin
+            guesses.append((found, origin))
     origin = int(links[0].get("TIME_ORIGIN") or 0) if links else 0
     guesses += [(found, origin) for found in finder.named(path.parent, path.stem)]
     if links and (names := _linked(links[0].get("MEDIA_URL", ""))):
         guesses.append((path.parent / PurePosixPath(names[0]).name, origin))
     return guesses[0] if guesses else (finder.beside(path), 0)
+
+
+def targets(
+    path: Path, link: Element, key: str, finder: MediaFinder
+) -> Iterator[tuple[Path, bool]]:
+    """The files that a link in `path` may lead to, best first, and whether the suffix is right."""
+    relative, full = (_linked(link.get(name, "")) for name in (f"RELATIVE_{key}", key))
+    beside = [PurePosixPath(name).name for name in full + relative]
+    # A copy beside the file goes before the full link, which may lead to another copy's media.
+    for name in relative + beside + full:
+        if os.path.isfile(found := finder.spelled(path.parent / name)):
+            yield absolute(found), True
+    for name in beside:
+        yield from ((found, False) for found in finder.named(path.parent, Path(name).stem))
 
 
 def _linked(url: str) -> list[str]:

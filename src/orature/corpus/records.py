@@ -8,6 +8,10 @@ from pathlib import Path
 
 Seconds = float
 
+MAIN, OTHER = "main", "other"
+"""A turn's language, for a model that knows a contact language."""
+OTHER_TIER = "other-language"
+
 
 @dataclass(frozen=True)
 class Utterance:
@@ -29,6 +33,7 @@ class Utterance:
     translation: str = field(default="", compare=False)
     word_languages: str = field(default="", compare=False)
     """Each word with its language, as `word/tag`."""
+    tier: str = field(default="", compare=False)
 
     @property
     def span(self) -> tuple[Seconds, Seconds]:
@@ -76,10 +81,15 @@ class Segment:
     """How good a hit or a topic is."""
     ranking: tuple[tuple[str, float], ...] = ()
     """Every topic with its confidence, likeliest first."""
+    turn_language: str = ""
 
     @classmethod
     def of(cls, words: tuple[Word, ...], start: Seconds, end: Seconds) -> "Segment":
         return cls(round(start, 3), round(end, 3), " ".join(word.text for word in words), words)
+
+    @property
+    def seconds(self) -> Seconds:
+        return self.end - self.start
 
     @property
     def confidence(self) -> float | None:
@@ -91,9 +101,9 @@ class Segment:
 
     @property
     def language(self) -> str:
-        """The commonest among its words, if the model tells languages apart."""
+        """The commonest among its words' tags; or else `main` or `other`, if the model can tell."""
         tags = [word.language for word in self.words]
-        return max(tags, key=tags.count, default="")
+        return max(tags, key=tags.count, default="") or self.turn_language
 
     @property
     def mark(self) -> str:
@@ -139,7 +149,7 @@ class Transcript:
 
     @property
     def tagged(self) -> bool:
-        return any(segment.language for segment in self.segments)
+        return any(word.language for segment in self.segments for word in segment.words)
 
 
 def draft_mark(text: str) -> str:

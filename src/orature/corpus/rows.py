@@ -16,6 +16,8 @@ FAULT = "fault"
 """The key under which a row says what is wrong with it."""
 
 _HEADER_WITHIN_LINES = 50
+# A table may well have translations into several languages.
+_FIRST_COUNTS = ("translation",)
 _QUOTED = regex.compile(r'"((?:[^"]|"")*)"')
 
 Row = tuple[int, dict[str, str]]
@@ -84,7 +86,9 @@ def _find_header(
             header = [folded(cell).strip('"') for cell in line.split(separator)]
             if not set(keys) & set(header):
                 continue
-            if twice := [name for name in columns if header.count(name) > 1]:
+            if twice := [
+                name for name in columns if header.count(name) > 1 and name not in _FIRST_COUNTS
+            ]:
                 raise OratureError(f"{path}: has two `{twice[0]}` columns. Rename one.")
             return at, separator, header
     raise OratureError(

@@ -12,7 +12,7 @@ from pathlib import Path
 import regex
 
 from orature.corpus.media import folded
-from orature.corpus.records import Seconds, Utterance, rows_by_recording
+from orature.corpus.records import OTHER_TIER, Seconds, Utterance, rows_by_recording
 from orature.errors import OratureError
 
 # Boundaries set by hand often cross by this much, with no speech in common.
@@ -56,6 +56,8 @@ class TierChoice:
     names: Sequence[str] = ()
     types: Sequence[str] = ()
     participants: Sequence[str] = ()
+    excluded: Sequence[str] = ()
+    """Names of tiers that are passed over."""
 
     def accepts(self, tier: Tier) -> bool:
         return (
@@ -66,6 +68,11 @@ class TierChoice:
 
 
 ANY_TIER = TierChoice()
+
+
+def speaker_in(tier_name: str) -> str:
+    """By the custom of names such as `orth@Ana`. `#2` marks a second tier for one speaker."""
+    return regex.sub(r"#\d+$", "", tier_name.partition("@")[2]).strip()
 
 
 def _matches(value: str, patterns: Sequence[str]) -> bool:
@@ -84,6 +91,7 @@ def _could_be_transcripts(tiers: list[Tier]) -> list[Tier]:
         for name in ("word", "word-language")
     }
     texts = [t for t in tiers if not (t.coded or t.holds_ids or t.name in words_of_utterances)]
+    texts = [tier for tier in texts if not tier.name.startswith(OTHER_TIER)]
     return [tier for tier in texts if not any(_cuts_up(tier, other) for other in texts)] or tiers
 
 
@@ -98,6 +106,8 @@ def choose(files: dict[Path, list[Tier]], choice: TierChoice) -> tuple[list[Utte
     utterances: list[Utterance] = []
     problems: list[str] = []
     assumed: dict[str, Path] = {}
+    if choice.excluded:
+        files = {p: [t for t in files[p] if not _matches(t.name, choice.excluded)] for p in files}
     filled = {path: [tier for tier in tiers if tier.utterances] for path, tiers in files.items()}
     for path, tiers in filled.items():
         candidates = _could_be_transcripts(tiers)
@@ -124,8 +134,11 @@ def choose(files: dict[Path, list[Tier]], choice: TierChoice) -> tuple[list[Utte
                 if other.kind == tier.kind
                 for utterance in other.utterances
             ]
-            speaker = tier.participant or (tier.name if len(chosen) > 1 else "")
-            utterances += _marked([replace(u, speaker=speaker) for u in tier.utterances], others)
+            speaker = tier.participant or speaker_in(tier.name)
+            speaker = speaker or (tier.name if len(chosen) > 1 and not tier.is_result else "")
+            utterances += _marked(
+                [replace(u, speaker=speaker, tier=tier.name) for u in tier.utterances], others
+            )
     if len(assumed) > 1:
         where = " and ".join(map(str, list(assumed.values())[:2]))
         raise _ask(f"{where}: the files have different tiers", filled)

@@ -26,6 +26,8 @@ _EXPORT_VERSION = 1
 _FRAME = SAMPLE_RATE // FRAMES_PER_SECOND
 # wav2vec 2.0 reads 25 ms for each frame.
 _OVERHANG = 80
+_PROBE_CHANNELS = 64
+_SAME_RESPONSE = 0.99
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,18 @@ class Encoder:
         else:
             heard = np.pad(padded, _OVERHANG // 2)
         return Frames.of(self._session.run(None, {"input": heard[None]})[0][0])
+
+    def response(self) -> list[float]:
+        """A sample of the channels that a rising tone excites."""
+        times = np.arange(SAMPLE_RATE // 4) / SAMPLE_RATE
+        mean = self.encode(np.sin(2e4 * times**2).astype(np.float32)).values().mean(0)
+        sample = np.tanh(mean[:: len(mean) // _PROBE_CHANNELS][:_PROBE_CHANNELS])
+        return [round(value, 3) for value in sample.tolist()]
+
+    def responds_as(self, response: list[float]) -> bool:
+        """Judged by behaviour, since the same weights may come under any name or revision."""
+        own = self.response()
+        return len(own) == len(response) and bool(np.corrcoef(own, response)[0, 1] > _SAME_RESPONSE)
 
 
 def _folder_digest(folder: Path) -> str:

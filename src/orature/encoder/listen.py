@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
+from orature.audio.channels import own_speech
 from orature.audio.speech import SPLITTER_VERSION, split_at_pauses
 from orature.audio.stream import SAMPLE_RATE, Samples, at_speed, cut_spans, duration, read_blocks
 from orature.corpus.records import Seconds, Utterance, rows_by_recording
@@ -84,12 +85,16 @@ class _Meter:
 
 @dataclass(frozen=True)
 class Listener:
-    """`speech_only` skips windows with no speech; `speed` plays the audio faster or slower."""
+    """`speech_only` skips windows with no speech; `speed` plays the audio faster or slower.
+
+    With a `channel`, only that microphone's own speaker is heard.
+    """
 
     encoder: Encoder
     jobs: int | None = None
     speech_only: bool = False
     speed: float = 1.0
+    channel: int | None = None
     cache: FrameCache = field(default_factory=FrameCache)
 
     def map(
@@ -150,6 +155,9 @@ class Listener:
                 heard.results.setdefault(place.row, []).append(work(encoded))
         return heard
 
+    def _blocks(self, path: Path) -> Iterator[Samples]:
+        return read_blocks(path) if self.channel is None else own_speech(path, self.channel)
+
     def _wanted(self, place: _Place) -> bool:
         return place.length >= _SHORTEST_WINDOW and (place.speech or not self.speech_only)
 
@@ -164,7 +172,7 @@ class Listener:
         samples = place.samples
         if samples is None:
             span = place.start / SAMPLE_RATE, (place.start + place.length) / SAMPLE_RATE
-            samples = np.concatenate(list(next(cut_spans(read_blocks(path), [span]))))
+            samples = np.concatenate(list(next(cut_spans(self._blocks(path), [span]))))
         frames = self.encoder.encode(samples if self.speed == 1 else at_speed(samples, self.speed))
         self.cache.put(self._key(place), vars(frames))
         return frames
@@ -172,6 +180,7 @@ class Listener:
     def _places(self, path: Path, utterances: dict[int, Utterance]) -> Iterator[_Place]:
         rows, spans = list(utterances), [utterance.span for utterance in utterances.values()]
         digest = content_digest(path) if os.path.isfile(path) else ""
+        digest += "" if self.channel is None else f" channel {self.channel}"
         key = f"windows {SPLITTER_VERSION} {digest} {spans}"
         if cached := self.cache.get(key):
             windows = cached["windows"].tolist()
@@ -180,7 +189,7 @@ class Listener:
                 yield from known
                 return
         windows = []
-        for n, blocks in enumerate(cut_spans(read_blocks(path), spans)):
+        for n, blocks in enumerate(cut_spans(self._blocks(path), spans)):
             for window in split_at_pauses(blocks):
                 at, length = round(spans[n][0] * SAMPLE_RATE) + window.start, len(window.samples)
                 windows.append((n, at, length, window.speech))

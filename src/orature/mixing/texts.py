@@ -4,8 +4,7 @@ from pathlib import Path
 
 import regex
 
-from orature.errors import OratureError
-from orature.files import read_text
+from orature.corpus.texts import read_sentences, text_of
 from orature.lm.ngram import Sentence
 from orature.text.rules import Rules, han_apart
 
@@ -18,9 +17,7 @@ def words_in(line: str, rules: Rules) -> list[str]:
 
 def read_lines(path: Path, rules: Rules) -> list[Sentence]:
     """If most words have a tag, as in `casa/es`, the tags are dropped."""
-    text = read_text(path)
+    text = text_of(path)
     plain, tags = _TAG.subn("", text)
-    lines = (plain if tags > len(text.split()) / 3 else text).split("\n")
-    if not (sentences := [words for line in lines if (words := words_in(line, rules))]):
-        raise OratureError(f"{path}: holds no words. Write a sentence on each line.")
-    return [*sentences]
+    lines = read_sentences(path, rules, plain if tags > len(text.split()) / 3 else text)
+    return [han_apart(words) for words in lines]

@@ -1,7 +1,8 @@
 """Where results go: a file for each recording in a folder, or one file for all."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -9,12 +10,15 @@ from orature.corpus.media import absolute
 from orature.corpus.records import Transcript
 from orature.errors import OratureError
 from orature.files import PathLike, atomic, read_bytes, refuse_existing, write_text
-from orature.output import elan, subtitles, tables, textgrid
+from orature.output import elan, flextext, subtitles, tables, textgrid
 from orature.output.layout import distinct_names
 
-_FOR_ONE: dict[str, Callable[[Transcript, Path], str]] = {
+Writers = Mapping[str, Callable[[Transcript, Path], str]]
+
+_FOR_ONE: Writers = {
     "eaf": elan.elan,
     "textgrid": textgrid.textgrid,
+    "flextext": flextext.flextext,
     "srt": subtitles.srt,
     "vtt": subtitles.vtt,
 }
@@ -26,6 +30,7 @@ _FOR_MANY: dict[str, Callable[[Sequence[Transcript]], str]] = {
 FORMATS = (*_FOR_ONE, *_FOR_MANY)
 # The formats that people work in: how to know one, and how to know that Orature wrote it.
 _ANNOTATIONS = {
+    "flextext": (b"<interlinear-text", b"<!--Orature-->"),
     "eaf": (b"<ANNOTATION_DOCUMENT", b'AUTHOR="Orature"'),
     "textgrid": (b"ooTextFile", b'name = "(utterance|hit-score|topic-confidence)'),
 }
@@ -37,19 +42,24 @@ def _suffix(output: Path) -> str:
     return "" if output.is_dir() else output.suffix[1:].lower()
 
 
-def _format(output: Path, file_format: str | None) -> str:
-    named = (file_format or (_suffix(output) if _suffix(output) in FORMATS else "eaf")).lower()
+def format_of(output: PathLike, file_format: str | None) -> str:
+    suffix = _suffix(Path(output))
+    named = (file_format or (suffix if suffix in FORMATS else "eaf")).lower()
     return "eaf" if named == "elan" else named
 
 
 def is_editable(output: PathLike, file_format: str | None) -> bool:
     """Whether results can be corrected, and read again as a corpus."""
-    return is_table(output, file_format) or _format(Path(output), file_format) in _ANNOTATIONS
+    return is_table(output, file_format) or format_of(output, file_format) in ("eaf", "textgrid")
 
 
 def is_table(output: PathLike, file_format: str | None) -> bool:
     """Whether results go into rows, and not onto a recording's time line."""
-    return _format(Path(output), file_format) in ("tsv", "jsonl")
+    return format_of(output, file_format) in ("tsv", "jsonl")
+
+
+def flex_writer(writing_system: str | None) -> Writers:
+    return {"flextext": partial(flextext.flextext, code=writing_system)} if writing_system else {}
 
 
 class Destination:
@@ -63,9 +73,11 @@ class Destination:
         file_format: str | None = None,
         force: bool = False,
         inputs: Collection[Path] = (),
+        writers: Writers | None = None,
     ) -> None:
+        self._writers = {**_FOR_ONE, **(writers or {})}
         self._output, self._force, self._inputs = absolute(Path(output)), force, set(inputs)
-        suffix, self._format = _suffix(self._output), _format(self._output, file_format)
+        suffix, self._format = _suffix(self._output), format_of(self._output, file_format)
         self._single = suffix in FORMATS
         self._names = {} if self._single else distinct_names(recordings)
         self._held: list[Transcript] = []
@@ -91,13 +103,16 @@ class Destination:
             self._check(self._file_for(recording))
 
     def add(self, transcript: Transcript) -> None:
-        file = self._file_for(transcript.path)
         if self._format in _FOR_ONE:
-            self._write(file, _FOR_ONE[self._format](transcript, file))
+            self.put(transcript.path, partial(self._writers[self._format], transcript))
         elif self._single:
             self._held.append(transcript)
         else:
-            self._write(file, _FOR_MANY[self._format]([transcript]))
+            self.put(transcript.path, lambda _: _FOR_MANY[self._format]([transcript]))
+
+    def put(self, recording: Path, content_for: Callable[[Path], str]) -> None:
+        file = self._file_for(recording)
+        self._write(file, content_for(file))
 
     def finish(self) -> None:
         if self._held:

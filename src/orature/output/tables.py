@@ -74,7 +74,7 @@ def tsv(transcripts: Sequence[Transcript]) -> str:
     segments, kind = _in_input_order(transcripts), transcripts[0].kind
     extra = ("ranking", "keywords") if kind == TOPICS else ()
     known = ["speaker"] if any(segment.speaker for _, segment in segments) else []
-    known += _LANGUAGE_COLUMNS if any(transcript.tagged for transcript in transcripts) else ()
+    known += [name for name in _LANGUAGE_COLUMNS if any(getattr(s, name) for _, s in segments)]
     rows: list[tuple[str | float | None, ...]] = [("path", *kind.columns, *extra, *known)]
     for path, segment in segments:
         items: Sequence[Segment | Word] = segment.words if kind == ALIGNED else [segment]

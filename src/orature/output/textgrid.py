@@ -7,8 +7,8 @@ from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from orature.audio.stream import duration
 from orature.corpus.drafts import MARK_TIER
-from orature.corpus.records import DRAFTS, WORDS, Segment, Transcript, Word
-from orature.output.layout import lanes
+from orature.corpus.records import DRAFTS, OTHER, OTHER_TIER, WORDS, Segment, Transcript, Word
+from orature.output.layout import lanes, other_language_lanes
 
 
 def textgrid(transcript: Transcript, _destination: Path) -> str:
@@ -33,5 +33,7 @@ def textgrid(transcript: Transcript, _destination: Path) -> str:
             tiers += [tier(f"{kind.words}-{kind.measure}{suffix}", words, "{.confidence:.2f}")]
         if transcript.tagged:
             tiers += [tier(f"{kind.words}-language{suffix}", words, "{.language}")]
+    for suffix, turns in other_language_lanes(transcript.segments).items():
+        tiers += [tier(OTHER_TIER + suffix, turns, OTHER)]
     grid = {"xmin": 0, "xmax": end, "tiers": tiers}
     return str(getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True))

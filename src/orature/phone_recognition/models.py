@@ -5,12 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-
 from orature.acoustic.head import Head
-from orature.audio.stream import SAMPLE_RATE
 from orature.encoder.encoder import Encoder
-from orature.encoder.frames import Features
 from orature.errors import OratureError
 from orature.files import PathLike, content_digest
 from orature.model_folders import checked_manifest
@@ -21,8 +17,6 @@ MANIFEST = "phones.json"
 FORMAT_VERSION = 1
 
 _RECIPE = "recipes/phone_models"
-_PROBE_CHANNELS = 64
-_SAME_RESPONSE = 0.99
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,7 @@ class PhoneModels:
             self.units: dict[str, list[str]] = manifest["units"]
             self._networks = list(manifest["files"])
             self._encoder_name: str = manifest["encoder"]["name"]
-            self._response = np.array(manifest["encoder_response"], float)
+            self._response = [*map(float, manifest["encoder_response"])]
 
     def copy_to(self, folder: Path) -> None:
         """Enough to hear with, though not to train further."""
@@ -56,10 +50,7 @@ class PhoneModels:
         return Recogniser(Head(self.folder / name), self.units[name])
 
     def fit(self, encoder: Encoder) -> bool:
-        """Judged by behaviour, since the same weights may come under any name or revision."""
-        response = response_of(encoder)
-        same_shape = response.shape == self._response.shape
-        return same_shape and np.corrcoef(response, self._response)[0, 1] > _SAME_RESPONSE
+        return encoder.responds_as(self._response)
 
     def encoder(self, name: PathLike | None = None, progress: Progress = QUIET) -> Encoder:
         """The encoder that these models were trained on, perhaps from a folder."""
@@ -71,10 +62,3 @@ class PhoneModels:
                 f"in Orature's source ({_RECIPE}) and give them to --phone-models."
             )
         return encoder
-
-
-def response_of(encoder: Encoder) -> Features:
-    """A sample of the channels that a rising tone excites."""
-    times = np.arange(SAMPLE_RATE // 4) / SAMPLE_RATE
-    mean = encoder.encode(np.sin(2e4 * times**2).astype(np.float32)).values().mean(0)
-    return np.asarray(np.tanh(mean[:: len(mean) // _PROBE_CHANNELS][:_PROBE_CHANNELS]))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from orature.batch.run import Results, run_batch
-from orature.batch.segments import transcripts
+from orature.batch.segments import transcripts, window_by_window
 from orature.corpus.read import Sources, read_audio
 from orature.corpus.records import PHONES, Segment, Transcript, Utterance
 from orature.corpus.tiers import ANY_TIER, TierChoice
@@ -75,7 +75,9 @@ def phones(
         def recognise(window: Encoded) -> Segment:
             return as_segment(read(window.frames), window)
 
-        yield from transcripts(listener, recognise, progress, "Finding phones", utterances, PHONES)
+        yield from transcripts(
+            listener, recognise, window_by_window, progress, "Finding phones", utterances, PHONES
+        )
 
     results = run_batch(job, corpus, output, file_format, force)
     if chart and results.transcripts:

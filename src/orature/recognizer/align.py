@@ -16,6 +16,7 @@ from orature.decoding.search import LogProbs
 from orature.encoder.listen import Encoded, Listener
 from orature.files import PathLike
 from orature.lm.ngram import Floats
+from orature.output.destination import flex_writer
 from orature.progress import QUIET, Progress
 from orature.recognizer.model import Model, opened
 from orature.spelling.tokens import BOUNDARY, unit_of
@@ -32,13 +33,14 @@ def align(
     file_format: str | None = None,
     tiers: TierChoice = ANY_TIER,
     rules: Rules | None = None,
+    writing_system: str | None = None,
     jobs: int | None = None,
     force: bool = False,
     progress: Progress = QUIET,
 ) -> Results:
     """Time each spoken word of a corpus. Markup is read by the model's rules, or by `rules`.
 
-    Utterances keep their text and times. `output` is as for `transcribe`.
+    Utterances keep their text and times. `output` and `writing_system` are as for `transcribe`.
     """
     model = opened(model)
     model = replace(model, rules=rules or model.rules)
@@ -60,7 +62,9 @@ def align(
             if segments := tuple(outcome for outcome in outcomes if isinstance(outcome, Segment)):
                 yield Transcript(heard.path, segments, ALIGNED)
 
-    return run_batch(job, read_corpus(corpus, tiers), output, file_format, force)
+    return run_batch(
+        job, read_corpus(corpus, tiers), output, file_format, force, flex_writer(writing_system)
+    )
 
 
 def _aligned(

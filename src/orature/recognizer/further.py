@@ -9,6 +9,7 @@ from typing import Any
 from orature.acoustic.head import NETWORK_FILE, WEIGHTS_FILE, Head
 from orature.corpus.read import Sources, as_paths, read_corpus
 from orature.corpus.records import Corpus
+from orature.corpus.texts import read_sentences
 from orature.corpus.tiers import TierChoice
 from orature.corpus.usable import Stretches
 from orature.encoder.listen import Listener
@@ -16,10 +17,9 @@ from orature.errors import OratureError
 from orature.files import PathLike, atomic, write_text
 from orature.lm.ngram import RESERVED, NgramModel, Sentence
 from orature.lm.text import Text
-from orature.model_folders import check_output
+from orature.model_folders import check_output, trained_speakers
 from orature.parallel import ordered_map
 from orature.progress import Progress
-from orature.recognizer.language import read_sentences
 from orature.recognizer.material import Gatherer, Sample
 from orature.recognizer.model import DEV_FILE, OWN_FILES, REPORT_FILE, Model, training_facts
 from orature.recognizer.tuning import DevUtterance, dev_score
@@ -120,7 +120,7 @@ class Basis:
         return list(ordered_map(words, self.for_tuning(head), self.gatherer.listener.jobs))
 
     def score(self, heard: Sequence[Sentence]) -> Score:
-        return dev_score(self.dev, heard, self.model.rules)
+        return dev_score(self.dev, heard, self.model.rules, trained_speakers(self.folder) or ())
 
     def save(
         self,

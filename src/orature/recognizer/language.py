@@ -6,11 +6,10 @@ from pathlib import Path
 
 from orature.decoding.graph import Graph, build_graph
 from orature.errors import OratureError
-from orature.files import read_text
 from orature.lm.arpa import read_arpa
 from orature.lm.kneser_ney import estimate
 from orature.lm.mixture import MixedModel
-from orature.lm.ngram import GARBAGE, RESERVED, NgramModel, Sentence
+from orature.lm.ngram import GARBAGE, RESERVED, NgramModel
 from orature.lm.recurrent import RecurrentModel
 from orature.lm.text import NO_TEXT, Text
 from orature.lm.words import WordModel
@@ -40,14 +39,6 @@ class Language:
         spoken = self.grammar.vocabulary[len(RESERVED) :]
         pronunciations = [[self.units.index(unit_of(token))] for token in spoken]
         return build_graph(self.grammar, pronunciations, len(self.units), bonus)
-
-
-def read_sentences(path: Path, rules: Rules) -> list[Sentence]:
-    """A text file's lines as words."""
-    spoken = (rules.apply(line).words for line in read_text(path).split("\n"))
-    if not (sentences := [words for words in spoken if words]):
-        raise OratureError(f"{path}: holds no words. Write a sentence on each line.")
-    return [*sentences]
 
 
 def read_word_model(path: Path, rules: Rules) -> NgramModel:

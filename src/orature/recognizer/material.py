@@ -13,10 +13,14 @@ from orature.corpus.usable import past_the_end, reason_to_leave_out, split_off_d
 from orature.decoding.ctc import frames_needed
 from orature.encoder.listen import Encoded, Listener
 from orature.errors import OratureError
+from orature.parallel import ordered_map
 from orature.progress import Progress
 from orature.spelling.speller import Speller
 from orature.spelling.tokens import unit_of
 from orature.text.rules import Rules
+from orature.voices.learning import learn_voices
+from orature.voices.model import Voices
+from orature.voices.network import VoiceNetwork
 
 _LONG_ANNOTATION: Seconds = 30
 _SPEEDS = (0.88, 1.12)
@@ -86,6 +90,14 @@ class Gatherer:
             listener = replace(self.listener, speed=speed)
             copies += self._encoded(chosen, listener, f"Encoding at {speed:.0%} speed", [])
         return copies
+
+    def voices(
+        self, network: VoiceNetwork, samples: Sequence[Sample], other: Corpus | None
+    ) -> Voices:
+        """The samples' speakers, and the contact language if there are examples of it."""
+        speech = [(s.utterance.speaker, w.frames) for s in samples for w in s.windows if w.speech]
+        spoken = ordered_map(lambda s: (s[0], network.steps(s[1])), speech, self.listener.jobs)
+        return learn_voices(network, [*spoken], other, self.listener, self.problems, self.progress)
 
     def _encoded(
         self, utterances: list[Utterance], listener: Listener, stage: str, problems: list[str]

@@ -20,14 +20,18 @@ from orature.lm.mixture import MIXED_FILES, MixedModel
 from orature.lm.ngram import NgramModel
 from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
-from orature.model_folders import checked_manifest, write_manifest
+from orature.model_folders import (
+    RECOGNISER_FORMAT,
+    RECOGNISER_MANIFEST,
+    checked_manifest,
+    write_manifest,
+)
 from orature.phone_recognition.letters import LetterMap, read_letters, write_letters
 from orature.spelling.speller import Speller
 from orature.text.rules import Rules
+from orature.voices.model import VOICE_FILES, Voices
 
-# Format 2 adds the files of `mix`. A model without them is written as format 1.
-FORMAT_VERSION = 2
-MANIFEST = "model.json"
+MANIFEST = RECOGNISER_MANIFEST
 DEV_FILE = "dev.jsonl"
 REPORT_FILE = "report.html"
 
@@ -46,7 +50,7 @@ _ARPA = "words.arpa"
 _EDITABLE = (MANIFEST, _RULES, DEV_FILE, _LETTERS, REPORT_FILE)
 OWN_FILES = (
     *(*_EDITABLE, *chain(*_WORD_MODELS), *ENCODER_FILES, NETWORK_FILE, WEIGHTS_FILE),
-    *(_GRAPH, _TOKENS, _RECURRENT, _ARPA, _LEXICON, *MIXED_FILES),
+    *(_GRAPH, _TOKENS, _RECURRENT, _ARPA, _LEXICON, *MIXED_FILES, *VOICE_FILES),
 )
 
 
@@ -63,12 +67,13 @@ class Model:
     """The form of apostrophe that the training transcripts used."""
     letters: LetterMap
     """The phones that each letter stands for. It is empty with no phone model to guess by."""
+    voices: Voices | None = None
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":
         """Open a model's folder. Nothing in it is run as code, and no other file is read."""
         folder = Path(path)
-        with checked_manifest(folder, MANIFEST, FORMAT_VERSION, "train") as manifest:
+        with checked_manifest(folder, MANIFEST, RECOGNISER_FORMAT, "train") as manifest:
             return cls._read(folder, manifest)
 
     @classmethod
@@ -93,7 +98,8 @@ class Model:
         rules = Rules.load(folder / _RULES)
         letters = read_letters(folder / _LETTERS) if (folder / _LETTERS).exists() else {}
         apostrophe = manifest["apostrophe"]
-        return cls(Encoder(folder), Head(folder), decoder, speller, rules, apostrophe, letters)
+        parts = Encoder(folder), Head(folder), decoder, speller, rules, apostrophe, letters
+        return cls(*parts, Voices.load(folder, digests))
 
     def save(self, folder: Path, dev: list[Utterance], training: dict[str, Any]) -> None:
         """Complete a folder that already holds the head."""
@@ -109,6 +115,8 @@ class Model:
         write_arpa(decoder.word_models[0].words, folder / _ARPA)
         if decoder.mixed:
             decoder.mixed.save(folder)
+        if self.voices:
+            self.voices.save(folder)
         if self.speller.lexicon:
             write_text(folder / _LEXICON, json.dumps(self.speller.lexicon, ensure_ascii=False))
         write_text(folder / _RULES, self.rules.source)
@@ -133,7 +141,7 @@ class Model:
             "weights": asdict(decoder.weights),
             "training": training,
         }
-        write_manifest(folder, MANIFEST, FORMAT_VERSION if decoder.mixed else 1, facts, _EDITABLE)
+        write_manifest(folder, MANIFEST, RECOGNISER_FORMAT, facts, _EDITABLE)
 
 
 def opened(model: Model | PathLike) -> Model:

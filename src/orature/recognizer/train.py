@@ -1,11 +1,13 @@
 """Train a recogniser from transcribed speech."""
 
 import shutil
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from orature.acoustic.head import Head
 from orature.corpus.read import Sources, as_paths, read_corpus
+from orature.corpus.texts import read_sentences
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.encoder.encoder import DEFAULT_ENCODER, Encoder
 from orature.encoder.listen import Listener
@@ -15,7 +17,7 @@ from orature.model_folders import check_output
 from orature.phone_recognition.letters import read_letters
 from orature.phone_recognition.models import PhoneModels
 from orature.progress import QUIET, Progress
-from orature.recognizer.language import build_language, read_sentences, read_word_model
+from orature.recognizer.language import build_language, read_word_model
 from orature.recognizer.material import Gatherer, taken_as_examples, train_and_dev
 from orature.recognizer.model import OWN_FILES, Model, corrected_letters
 from orature.recognizer.tuning import DevUtterance, dev_score, tune
@@ -24,6 +26,8 @@ from orature.spelling.lexicon import read_lexicon, tokenised
 from orature.spelling.speller import Speller
 from orature.spelling.tokens import unit_inventory
 from orature.text.rules import Rules, usual_apostrophe
+from orature.voices.learning import needed_network, read_examples
+from orature.voices.network import VoiceNetwork
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ def train(
     lexicon: PathLike | None = None,
     arpa: PathLike | None = None,
     letters: PathLike | None = None,
+    other_language: Sources = (),
+    other_language_tiers: Sequence[str] = (),
     warm_start: bool = True,
     encoder: PathLike | None = None,
     phone_models: PathLike | None = None,
@@ -62,13 +68,17 @@ def train(
     sentence on each line, and `arpa` is a word model from another program. With a `lexicon` the
     model hears phones, and otherwise letters. Training begins from the universal phone model,
     unless `warm_start` is off, and `letters` is a table of letters and their IPA to begin with.
+    `other_language` is audio in a contact language, which the model will then set aside, and
+    `other_language_tiers` names tiers of the corpus that mark such speech.
     `effort` scales the time spent. The same call, made again after an interruption, resumes.
     """
     folder = Path(output).resolve()
     check_output(folder, OWN_FILES, force)
     rules = rules or Rules()
+    tiers = replace(tiers, excluded=other_language_tiers)
     transcribed = read_corpus(corpus, tiers)
     held_out = None if dev is None else read_corpus(dev, tiers)
+    examples = read_examples(other_language, corpus, other_language_tiers)
     speller = Speller(tokenised(read_lexicon(Path(lexicon), rules)) if lexicon else None)
     more_text = [
         speller.words(words) for path in as_paths(text) for words in read_sentences(path, rules)
@@ -81,6 +91,7 @@ def train(
         listener = Listener(models.encoder(encoder, progress), jobs)
     else:
         listener = Listener(Encoder.named(str(encoder or DEFAULT_ENCODER), progress), jobs)
+    network = (needed_network if examples else VoiceNetwork.for_encoder)(listener.encoder)
     gatherer = Gatherer(listener, rules, speller, progress, [])
     samples, dev_samples = train_and_dev(
         gatherer.samples(transcribed, "training"),
@@ -88,6 +99,8 @@ def train(
         seed,
         progress,
     )
+    voices = gatherer.voices(network, [*samples, *dev_samples], examples) if network else None
+    speakers = sorted({sample.utterance.speaker for sample in samples} - {""})
     transcripts = [sample.words for sample in samples]
     seconds, dev_seconds = (sum(s.seconds for s in part) for part in (samples, dev_samples))
     progress.note(f"Training on {seconds / 60:.1f} minutes, with {dev_seconds / 60:.1f} for dev.")
@@ -113,7 +126,7 @@ def train(
         jobs=jobs,
         progress=progress,
     )
-    network = trainer.train()
+    trained = trainer.train()
 
     written = Text.of(transcripts).with_outside(more_text, [s.words for s in dev_samples])
     language = build_language(
@@ -122,14 +135,16 @@ def train(
     references = [sample.utterance for sample in dev_samples]
     with atomic(folder) as draft:
         draft.mkdir()
-        save_head(network, standardiser, draft)
+        save_head(trained, standardiser, draft)
         head = Head(draft)
         tuned = tune(language, [DevUtterance.of(s, head) for s in dev_samples], progress)
-        decoder, score = tuned.decoder, dev_score(dev_samples, tuned.heard, rules)
+        decoder, score = tuned.decoder, dev_score(dev_samples, tuned.heard, rules, speakers)
         apostrophe = usual_apostrophe(utterance.text for utterance in transcribed.utterances)
-        facts = {"hours": seconds / 3600, "seed": seed, "effort": effort}
+        facts = {"hours": seconds / 3600, "seed": seed, "effort": effort, "speakers": speakers}
         facts |= {"dev_cer": score.cer, "dev_wer": score.wer}
-        model = Model(listener.encoder, head, decoder, speller, rules, apostrophe, start.letters)
+        model = Model(
+            listener.encoder, head, decoder, speller, rules, apostrophe, start.letters, voices
+        )
         model.save(draft, references, {**facts, "guessed_letters": start.guessed})
         check_output(folder, OWN_FILES, force)
     shutil.rmtree(trainer.checkpoints, ignore_errors=True)

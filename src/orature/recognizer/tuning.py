@@ -37,10 +37,13 @@ class DevUtterance:
         return cls(sample.words, [head.log_probs(w.frames) for w in sample.windows if w.speech])
 
 
-def dev_score(dev: Sequence[Sample], heard: Sequence[Sentence], rules: Rules) -> Score:
+def dev_score(
+    dev: Sequence[Sample], heard: Sequence[Sentence], rules: Rules, speakers: Sequence[str]
+) -> Score:
+    """`speakers` are those that the model was trained on."""
     references = [sample.utterance for sample in dev]
     hypotheses = [replace(u, text=" ".join(w)) for u, w in zip(references, heard, strict=True)]
-    return score_utterances(references, hypotheses, rules)
+    return score_utterances(references, hypotheses, rules, speakers)
 
 
 @dataclass(frozen=True)

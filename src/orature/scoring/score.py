@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
+from orature.corpus.media import folded
 from orature.corpus.read import Sources, as_paths, read_corpus
 from orature.corpus.records import Utterance
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.errors import OratureError
+from orature.files import PathLike
+from orature.model_folders import trained_speakers
 from orature.scoring.edits import UNITS, Confusion, Edits, count_edits
 from orature.scoring.languages import LanguageScore, score_languages
 from orature.scoring.pairing import pair_up
@@ -49,6 +53,9 @@ class Score(Rates):
     problems: list[str] = field(default_factory=list)
     languages: LanguageScore | None = None
     """For a reference that has `word_languages`, or two scripts."""
+    heard_speakers: Rates | None = None
+    new_speakers: Rates | None = None
+    """The named speakers whom the model's training heard, and those whom it did not."""
 
 
 def score(
@@ -56,14 +63,22 @@ def score(
     hypothesis: Sources,
     *,
     against: Sources | None = None,
+    model: PathLike | None = None,
     tiers: TierChoice = ANY_TIER,
     hypothesis_tiers: TierChoice = ANY_TIER,
     rules: Rules | None = None,
 ) -> Score:
     """Compare a hypothesis with a reference, by recording and time; each is any corpus.
 
-    `against` is a second hypothesis, to test whether the two differ by more than chance.
+    `against` is a second hypothesis, to test whether the two differ by more than chance. With the
+    `model` that made the hypothesis, speakers whom it was not trained on are also scored apart.
     """
+    trained = trained_speakers(Path(model)) if model else None
+    if model and not trained:
+        raise OratureError(
+            f"{model}: does not list its speakers. Train it again on a corpus that names them, "
+            "or leave out --model."
+        )
     rules = rules or Rules()
     truth = read_corpus(reference, tiers)
     if not any(rules.apply(utterance.text).words for utterance in truth.utterances):
@@ -84,7 +99,7 @@ def score(
         return edits, missing
 
     edits, missing = compare(hypothesis)
-    result = _summary(truth.utterances, edits, missing)
+    result = _summary(truth.utterances, edits, missing, trained or ())
     if against is not None:
         other, _ = compare(against)
         p_values = {name: paired_p_value(edits[name].errors, other[name].errors) for name in UNITS}
@@ -94,10 +109,13 @@ def score(
 
 
 def score_utterances(
-    reference: Sequence[Utterance], hypothesis: Sequence[Utterance], rules: Rules
+    reference: Sequence[Utterance],
+    hypothesis: Sequence[Utterance],
+    rules: Rules,
+    trained: Sequence[str] = (),
 ) -> Score:
     """Score utterances that are already in memory."""
-    return _summary(reference, *_edits(reference, hypothesis, rules))
+    return _summary(reference, *_edits(reference, hypothesis, rules), trained)
 
 
 def _edits(
@@ -132,10 +150,18 @@ def _commonest(confusions: Counter[Confusion]) -> list[tuple[str, str, int]]:
     return [(*pair, count) for pair, count in confusions.most_common(_CONFUSIONS_SHOWN)]
 
 
-def _summary(reference: Sequence[Utterance], edits: dict[str, Edits], missing: list[str]) -> Score:
+def _summary(
+    reference: Sequence[Utterance],
+    edits: dict[str, Edits],
+    missing: list[str],
+    trained: Sequence[str],
+) -> Score:
     rows_of: dict[str, list[int]] = {}
     for row, utterance in enumerate(reference):
         rows_of.setdefault(utterance.speaker, []).append(row)
+    known = set(map(folded, trained))
+    named = [(row, folded(u.speaker)) for row, u in enumerate(reference) if u.speaker and known]
+    heard, new = ([row for row, name in named if (name in known) == was] for was in (True, False))
     return Score(
         **vars(_rates(edits, range(len(reference)))),
         intervals={name: bootstrap_interval(e.errors, e.lengths) for name, e in edits.items()},
@@ -143,4 +169,6 @@ def _summary(reference: Sequence[Utterance], edits: dict[str, Edits], missing: l
         word_confusions=_commonest(edits["wer"].confusions),
         character_confusions=_commonest(edits["cer"].confusions),
         missing=missing,
+        heard_speakers=_rates(edits, heard) if heard else None,
+        new_speakers=_rates(edits, new) if new else None,
     )

@@ -10,11 +10,11 @@ from rapidfuzz.process import cdist
 
 from orature.corpus.read import Sources, as_paths
 from orature.corpus.rows import read_rows
+from orature.corpus.texts import read_sentences
 from orature.decoding.lattices import read_lattices
 from orature.errors import OratureError
 from orature.files import PathLike, write_text
 from orature.output.tables import check_table, tab_separated
-from orature.recognizer.language import read_sentences
 from orature.selftraining.criteria import Picker, checked_criteria
 from orature.selftraining.guesses import Guess, judged
 from orature.selftraining.structures import read_tags

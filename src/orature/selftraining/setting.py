@@ -54,7 +54,9 @@ class Setting:
         user_tags = read_tags(Path(tags), Rules.load(model)) if tags else None
         basis = Basis.of(model, corpus, dev, text, tiers, jobs, progress)
         transcribed = Stretches([sample.utterance for sample in (*basis.samples, *basis.dev)])
-        pool = gather_pool(recordings, transcribed, hours * 3600, basis.gatherer)
+        pool = gather_pool(
+            recordings, transcribed, hours * 3600, basis.gatherer, basis.model.voices
+        )
         return cls(basis, pool, Picker(names, [s.words for s in basis.samples], user_tags))
 
     def guesses(self, head: Head, decoder: Decoder, rows: Sequence[int], stage: str) -> list[Guess]:

@@ -1,7 +1,7 @@
 """Listen to answers, and give each as the input that a classifier was trained on."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from orature.audio.mfcc import mfcc
 from orature.audio.stream import cut_spans, read_blocks
 from orature.batch.segments import faults
-from orature.corpus.records import Utterance, rows_by_recording
+from orature.corpus.records import Seconds, Utterance, rows_by_recording
 from orature.encoder.encoder import Encoder
 from orature.encoder.listen import Encoded, Heard, Listener
 from orature.errors import OratureError
@@ -23,6 +23,7 @@ from orature.phonetics.alphabets import from_arpabet
 from orature.phonetics.ipa import split_phones
 from orature.progress import Progress
 from orature.topics.speech import Speech
+from orature.voices.model import Voiced, Voices
 
 INPUTS = ("encoder", "ipa", "english", "clusters", "mfcc")
 STEPWISE_INPUTS = ("encoder", "mfcc")
@@ -30,8 +31,22 @@ STEPWISE_INPUTS = ("encoder", "mfcc")
 _MFCC_FRAMES_PER_STEP = 4
 
 
+@dataclass(frozen=True)
+class Answer:
+    """`parts` is the speech between the turns in a contact language, which are left out."""
+
+    parts: list[Speech]
+    end: Seconds
+
+    @property
+    def speech(self) -> Speech:
+        return Speech.joined(self.parts)
+
+
 class Ear:
     """Phones are always IPA, so that what is learned on one input carries over to another."""
+
+    voices: Voices | None = None
 
     def __init__(
         self, input_name: str, models: PhoneModels, encoder: Encoder, clusters: Clusters | None
@@ -47,11 +62,23 @@ class Ear:
     def hear(
         self, answers: Sequence[Utterance], jobs: int | None, progress: Progress
     ) -> Iterator[Heard[Speech]]:
+        """Each answer comes in parts, if the contact language interrupts it."""
+
+        def both(window: Encoded) -> tuple[Speech, Voiced | None]:
+            return self._window(window), self.voices.hear(window) if self.voices else None
+
         listener = Listener(self.encoder, jobs, speech_only=True)
-        for heard in listener.map(self._window, answers, progress, "Listening"):
+        for heard in listener.map(both, answers, progress, "Listening"):
+            found = {row: [speech for speech, _ in own] for row, own in heard.results.items()}
             if self.input == "mfcc" and not heard.error:
-                _add_mfcc(heard)
-            yield heard
+                _add_mfcc(heard.path, found)
+            for row, own in heard.results.items():
+                voiced = [window for _, window in own if window]
+                aside = self.voices.set_aside(voiced) if self.voices else []
+                turns = [(turn.start, turn.end) for window in aside for turn in window]
+                whole = Speech.joined(found[row])
+                found[row] = whole.between(turns) if turns else [whole]
+            yield Heard(heard.path, found, heard.ends, heard.error)
 
     def _window(self, window: Encoded) -> Speech:
         values = vectors_of(self._embedder.codes(window.frames))
@@ -61,11 +88,11 @@ class Ear:
         return Speech(values, times, np.array([phone.text for phone in phones], str), spans)
 
 
-def _add_mfcc(heard: Heard[Speech]) -> None:
-    places = [(own, index) for own in heard.results.values() for index in range(len(own))]
+def _add_mfcc(path: Path, found: dict[int, list[Speech]]) -> None:
+    places = [(own, index) for own in found.values() for index in range(len(own))]
     places.sort(key=lambda place: place[0][place[1]].times[0])
     spans = [own[index].span(0, -1) for own, index in places]
-    for (own, index), blocks in zip(places, cut_spans(read_blocks(heard.path), spans), strict=True):
+    for (own, index), blocks in zip(places, cut_spans(read_blocks(path), spans), strict=True):
         steps, frames = len(own[index].times), mfcc(np.concatenate(list(blocks)))
         frames = frames[np.arange(steps * _MFCC_FRAMES_PER_STEP).clip(max=len(frames) - 1)]
         own[index] = replace(own[index], values=frames.reshape(steps, -1, frames.shape[1]).mean(1))
@@ -92,12 +119,12 @@ def _is_ipa(symbol: str) -> bool:
 
 def speech_of(
     answers: Sequence[Utterance], ear: Ear | None, jobs: int | None, progress: Progress
-) -> Iterator[tuple[Path, dict[int, tuple[Speech, float]]] | str]:
-    """For each recording or table, its answers' speech and ends by row; and any problems."""
+) -> Iterator[tuple[Path, dict[int, Answer]] | str]:
+    """For each recording or table, its answers by row; and any problems."""
     if all(answer.phones is not None for answer in answers):
         for path, rows in rows_by_recording(answers).items():
             given = {row: given_phones(answers[row].phones or "") for row in rows}
-            yield path, {row: (speech, len(speech.phones)) for row, speech in given.items()}
+            yield path, {row: Answer([speech], len(speech.phones)) for row, speech in given.items()}
         return
     if ear is None or any(answer.phones is not None for answer in answers):
         raise OratureError(
@@ -109,4 +136,4 @@ def speech_of(
         yield from faults(heard, answers)
         if not heard.error:
             found = (row for row in heard.results if row in heard.ends)
-            yield heard.path, {r: (Speech.joined(heard.results[r]), heard.ends[r]) for r in found}
+            yield heard.path, {r: Answer(heard.results[r], heard.ends[r]) for r in found}

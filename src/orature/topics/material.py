@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from orature.corpus.read import Sources
-from orature.corpus.records import Utterance
+from orature.corpus.records import Corpus, Utterance
 from orature.corpus.tiers import TierChoice
 from orature.encoder.listen import Listener
 from orature.errors import OratureError
@@ -20,6 +20,8 @@ from orature.topics.hearing import Ear, speech_of
 from orature.topics.labels import learnable_topics, read_labelled
 from orature.topics.methods import Method
 from orature.topics.speech import Speech
+from orature.voices.learning import learn_voices, needed_network, read_examples, speech_in
+from orature.voices.model import Voices
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class TopicOptions:
     `input` is encoder, ipa, english, clusters or mfcc, and `method` is detectors, ngrams, cnn or
     svm; each is by default the best that suits the other. The CNN's loss is `alpha`·topic +
     (1 − `alpha`)·keyword, and it is first trained on English, or on `source`, if `transfer` is on.
+    `other_language` is audio in a contact language, which is then left out of every answer.
     """
 
     input: str | None = None
@@ -39,6 +42,7 @@ class TopicOptions:
     encoder: PathLike | None = None
     phone_models: PathLike | None = None
     seed: int = 0
+    other_language: Sources = ()
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,10 @@ def gather(
     name = methods.chosen_method(name, input_name, cnn_options)
     method = Method(name, input_name, alpha, None, options.seed, jobs)
     ear = _ear(input_name, answers, options, jobs, progress)
+    if other := read_examples(options.other_language):
+        if not ear:
+            raise OratureError("--other-language needs recordings, not phones. Leave it out.")
+        ear.voices = _with_contact(ear, answers, other, problems, jobs, progress)
     answers, examples, topics = _examples(answers, ear, problems, jobs, progress)
     if source and options.transfer:
         problems += source.problems
@@ -105,6 +113,20 @@ def _ear(
     return Ear(input_name, models, listener.encoder, clusters)
 
 
+def _with_contact(
+    ear: Ear,
+    answers: Sequence[Utterance],
+    other: Corpus,
+    problems: list[str],
+    jobs: int | None,
+    progress: Progress,
+) -> Voices:
+    network, listener = needed_network(ear.encoder), Listener(ear.encoder, jobs)
+    own = speech_in(network, answers, listener, [], progress, "Encoding the answers")
+    voices = learn_voices(network, own, other, listener, problems, progress, pure=False)
+    return replace(Voices.of(network), contact=voices.contact)
+
+
 def heard_answers(
     answers: Sequence[Utterance],
     ear: Ear | None,
@@ -118,7 +140,7 @@ def heard_answers(
         if isinstance(outcome, str):
             problems.append(outcome)
         else:
-            heard |= {row: speech for row, (speech, _) in outcome[1].items()}
+            heard |= {row: answer.speech for row, answer in outcome[1].items()}
     return [(answers[row], heard[row]) for row in sorted(heard)]
 
 

@@ -1,6 +1,7 @@
 """A trained topic model, and the folder that holds it."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -20,13 +21,23 @@ from orature.topics.classifier import Classifier
 from orature.topics.hearing import Ear
 from orature.topics.methods import CLASSIFIERS, GIVEN_PHONES
 from orature.topics.speech import Keyword, Speech
+from orature.voices.model import VOICE_FILES, Voices
 
-FORMAT_VERSION = 1
+# Format 2 adds the files of a contact language.
+FORMAT_VERSION = 2
 
 _MANIFEST, _WEIGHTS, _OCCURRENCES = "topics.json", "topics.safetensors", "keywords.json"
 _CLUSTERS, _PHONE_MODELS = "clusters.json", "phone-models"
 _PLAIN_FIELDS = ("topics", "input", "method", "usual_steps", "longest_steps")
-OWN_FILES = (_MANIFEST, _WEIGHTS, _OCCURRENCES, _CLUSTERS, _PHONE_MODELS, *ENCODER_FILES)
+OWN_FILES = (
+    _MANIFEST,
+    _WEIGHTS,
+    _OCCURRENCES,
+    _CLUSTERS,
+    _PHONE_MODELS,
+    *ENCODER_FILES,
+    *VOICE_FILES,
+)
 
 
 @dataclass(frozen=True)
@@ -71,6 +82,8 @@ class TopicModel:
         if self.ear:
             self.ear.encoder.copy_to(folder)
             self.ear.models.copy_to(folder / _PHONE_MODELS)
+            if self.ear.voices:
+                self.ear.voices.save(folder)
             if self.ear.clusters:
                 self.ear.clusters.save(folder / _CLUSTERS)
         facts = {
@@ -97,15 +110,17 @@ class TopicModel:
                 classifier=CLASSIFIERS[manifest["method"]](arrays, keywords),
                 calibration=Calibration(**manifest["calibration"]),
                 occurrences=[[Place(**place) for place in each["occurrences"]] for each in listed],
-                ear=_ear(folder, manifest["input"]),
+                ear=_ear(folder, manifest["input"], manifest["files"]),
             )
 
 
-def _ear(folder: Path, input_name: str) -> Ear | None:
+def _ear(folder: Path, input_name: str, files: Iterable[str]) -> Ear | None:
     if input_name == GIVEN_PHONES:
         return None
     clusters = Clusters.load(folder / _CLUSTERS) if input_name == "clusters" else None
-    return Ear(input_name, PhoneModels(folder / _PHONE_MODELS), Encoder(folder), clusters)
+    ear = Ear(input_name, PhoneModels(folder / _PHONE_MODELS), Encoder(folder), clusters)
+    ear.voices = Voices.load(folder, files)
+    return ear
 
 
 def opened(model: TopicModel | PathLike) -> TopicModel:

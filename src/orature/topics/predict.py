@@ -21,7 +21,7 @@ from orature.files import PathLike
 from orature.lm.ngram import Floats
 from orature.output.destination import is_table
 from orature.progress import QUIET, Progress
-from orature.topics.hearing import speech_of
+from orature.topics.hearing import Answer, speech_of
 from orature.topics.labels import NONE_OF_THESE, read_unlabelled
 from orature.topics.model import TopicModel, opened
 from orature.topics.speech import Occurrence, Speech
@@ -43,7 +43,8 @@ def predict_topics(
     """Give each recording or row a segment: a topic (`text`), a `ranking` and keywords (`words`).
 
     With `timeline`, and in every format but a table, a long recording gets a segment for each of
-    its topics in turn. `output` is as for `transcribe`.
+    its topics in turn, and for each answer between turns in the contact language.
+    `output` is as for `transcribe`.
     """
     model, corpus = opened(model), read_unlabelled(audio, tiers)
     on_tiers = output is not None and not is_table(output, file_format)
@@ -64,8 +65,8 @@ def predict_topics(
             (path, heard), split = outcome, timeline or on_tiers
             segments = [
                 replace(segment, speaker=answers[row].speaker, row=row)
-                for row, (speech, end) in heard.items()
-                for segment in _segments(model, speech, answers[row].start, end, split, jobs)
+                for row, answer in heard.items()
+                for segment in _segments(model, answer, answers[row].start, split, jobs)
             ]
             segments += [blank(row) for row in waiting.pop(path, ()) if row not in heard]
             yield Transcript(path, tuple(segments), TOPICS)
@@ -76,9 +77,10 @@ def predict_topics(
 
 
 def _segments(
-    model: TopicModel, speech: Speech, start: Seconds, end: Seconds, split: bool, jobs: int | None
+    model: TopicModel, answer: Answer, start: Seconds, split: bool, jobs: int | None
 ) -> list[Segment]:
-    found = passages(model, speech, jobs)
+    parts, end = answer.parts if split and answer.parts else [answer.speech], answer.end
+    found = [passage for part in parts for passage in passages(model, part, jobs)]
     heard = [keywords_in(model, passage.speech) for passage in found]
     if not split or len(found) == 1:
         return [_segment(model, overall(found), [k for own in heard for k in own], start, end)]

@@ -33,6 +33,20 @@ class Speech:
             return cls.of_phones([])
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
+    def kept(self, steps: NDArray[np.bool_], phones: NDArray[np.bool_]) -> "Speech":
+        return Speech(
+            self.values[steps], self.times[steps], self.phones[phones], self.phone_spans[phones]
+        )
+
+    def between(self, turns: Sequence[tuple[Seconds, Seconds]]) -> list["Speech"]:
+        """What lies before, between and after the turns, where that is anything."""
+        borders = np.ravel(turns)
+        steps, phones = (
+            borders.searchsorted(t, "right") for t in (self.times, self.phone_spans.mean(1))
+        )
+        parts = (self.kept(steps == n, phones == n) for n in range(0, len(borders) + 1, 2))
+        return [part for part in parts if len(part.times) and len(part.phones)]
+
     def backwards(self) -> "Speech":
         return replace(self, values=self.values[::-1].copy(), phones=self.phones[::-1])
 

@@ -1,11 +1,11 @@
 """The topics of speech that is longer than an answer."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from orature.lm.ngram import Floats, Ints
+from orature.decoding.steady import steady_paths
+from orature.lm.ngram import Floats
 from orature.parallel import ordered_map
 from orature.topics.model import TopicModel
 from orature.topics.speech import Speech
@@ -36,7 +36,7 @@ def passages(model: TopicModel, speech: Speech, jobs: int | None = 1) -> list[Pa
         return model.chances(speech.steps(around, around + width))
 
     chances = np.array(list(ordered_map(judged, range(0, steps, piece), jobs)))
-    path = _steady_path(np.log(chances + 1e-3))
+    path = steady_paths(np.log(chances + 1e-3), _COST_OF_CHANGE)
     firsts = np.flatnonzero(np.diff(path, prepend=-1)).tolist()
     return [
         Passage(speech.steps(first * piece, after * piece), chances[first:after].mean(0))
@@ -48,13 +48,3 @@ def overall(found: list[Passage]) -> Floats:
     """The passages' chances, weighted by their lengths."""
     weights = [len(passage.speech.times) + 1 for passage in found]
     return np.asarray(np.average([passage.chances for passage in found], 0, weights))
-
-
-def _steady_path(log_chances: Floats) -> Ints:
-    totals = log_chances.copy()
-    for before, row in pairwise(totals):
-        row += np.maximum(before, before.max() - _COST_OF_CHANGE)
-    path = [totals[-1].argmax()]
-    for row in totals[-2::-1]:
-        path.append(path[-1] if row[path[-1]] >= row.max() - _COST_OF_CHANGE else row.argmax())
-    return np.array(path[::-1])

@@ -1,0 +1,1 @@
+"""Who speaks when, and whether in the contact language."""

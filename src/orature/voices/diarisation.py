@@ -1,0 +1,131 @@
+"""Group the steps of a recording by voice, and put known names to the groups."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from orature.decoding.steady import steady_paths
+from orature.encoder.frames import Features
+from orature.lm.ngram import Floats, Ints
+from orature.voices.network import STEP, VOICE_SIZE, unit
+
+_PIECE_STEPS = 10
+_MOST_SEEDS, _SEED_LIKENESS = 40, 0.5
+_ROUNDS = 3
+# A centre's squared error, against a true voice of length 1: after a second, and after a turn.
+_NOISE_OF_SECOND, _NOISE_OF_TURN = 4.0, 1.0
+_SAME_VOICE, _KNOWN_VOICE = 0.8, 0.82
+# Less speech than this cannot show that it is a voice of its own.
+_FEWEST_STEPS = 12
+# In the likeness of as many steps.
+_COST_OF_CHANGE = 0.8
+_WINDOWS_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Groups:
+    """A row for each voice: the sum of its steps, and then the counts of its steps and turns."""
+
+    totals: Features
+
+    @classmethod
+    def of(cls, turns: Iterable[tuple[int, Features]]) -> "Groups":
+        """From each turn's label and steps, in the order of the labels that occur."""
+        totals: dict[int, Features] = {}
+        for label, steps in turns:
+            totals[label] = totals.get(label, 0) + np.append(steps.sum(0), (len(steps), 1))
+        rows = np.array([totals[label] for label in sorted(totals)], np.float32)
+        return cls(rows.reshape(-1, VOICE_SIZE + 2))
+
+    def __len__(self) -> int:
+        return len(self.totals)
+
+    @property
+    def steps(self) -> Features:
+        return self.totals[:, VOICE_SIZE]
+
+    @property
+    def centres(self) -> Features:
+        return unit(self.totals[:, :VOICE_SIZE])
+
+    @property
+    def sureness(self) -> Features:
+        """The cosine to expect between a centre and the true voice."""
+        noise = _NOISE_OF_SECOND / STEP / self.steps + _NOISE_OF_TURN / self.totals[:, -1]
+        return np.asarray((1 + noise) ** -0.5)
+
+    def likeness(self, other: "Groups") -> Floats:
+        """About 1 for the same voice, however little of it was heard."""
+        return np.asarray(self.centres @ other.centres.T / np.outer(self.sureness, other.sureness))
+
+
+def diarise(windows: Sequence[Features], known: Groups) -> list[Ints]:
+    """A number for each step: its row in `known`, or a higher one for a new voice."""
+    centres = _seeds(windows)
+    for _ in range(_ROUNDS):
+        groups = _merged(_grouped(windows, _assigned(windows, centres)))
+        groups = Groups(groups.totals[groups.steps >= min(_FEWEST_STEPS, groups.steps.max())])
+        centres = groups.centres
+    new = centres[groups.likeness(known).max(1, initial=0) < _KNOWN_VOICE]
+    # A known speaker who says little may have been taken into a like voice's group.
+    centres, numbers = np.concatenate([known.centres, new]), np.arange(len(known) + len(new))
+    while True:
+        labels = _assigned(windows, centres[numbers])
+        used = numbers[np.unique(np.concatenate(labels))]
+        likeness = _grouped(windows, labels).likeness(known)
+        fits = [n >= len(known) or likeness[row, n] >= _KNOWN_VOICE for row, n in enumerate(used)]
+        if all(fits) or not any(fits):
+            return [numbers[own] for own in labels]
+        numbers = used[fits]
+
+
+def runs(labels: Ints) -> Iterator[tuple[int, slice]]:
+    borders = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), len(labels)]
+    return ((int(labels[first]), slice(first, after)) for first, after in pairwise(borders))
+
+
+def _seeds(windows: Sequence[Features]) -> Features:
+    """More centres than there are voices: each is begun at the piece least like those so far."""
+    parts = (part for w in windows for part in np.array_split(w, max(len(w) // _PIECE_STEPS, 1)))
+    pieces = unit(np.array([part.sum(0) for part in parts]))
+    seeds, nearest = list[Features](), np.zeros(len(pieces))
+    while len(seeds) < _MOST_SEEDS and nearest.min() < _SEED_LIKENESS:
+        seeds.append(pieces[nearest.argmin()])
+        nearest = np.maximum(nearest, pieces @ seeds[-1])
+    centres = np.array(seeds)
+    for _ in range(_ROUNDS):
+        labels = (pieces @ centres.T).argmax(1)
+        centres = unit(np.array([pieces[labels == label].sum(0) for label in np.unique(labels)]))
+    return centres
+
+
+def _grouped(windows: Sequence[Features], labels: Sequence[Ints]) -> Groups:
+    pairs = zip(windows, labels, strict=True)
+    return Groups.of((label, window[run]) for window, own in pairs for label, run in runs(own))
+
+
+def _merged(groups: Groups) -> Groups:
+    """The surest match first, since a scrap of speech is like many voices."""
+    while True:
+        alike = np.triu(groups.likeness(groups) >= _SAME_VOICE, 1)
+        if not alike.any():
+            return groups
+        cosines = np.where(alike, groups.centres @ groups.centres.T, -1)
+        kept, dropped = np.unravel_index(cosines.argmax(), cosines.shape)
+        groups.totals[kept] += groups.totals[dropped]
+        groups = Groups(np.delete(groups.totals, dropped, 0))
+
+
+def _assigned(windows: Sequence[Features], centres: Features) -> list[Ints]:
+    """The best path through each window. After a pause, anyone may speak."""
+    paths: list[Ints] = []
+    for first in range(0, len(windows), _WINDOWS_AT_ONCE):
+        batch = windows[first : first + _WINDOWS_AT_ONCE]
+        scores = np.zeros((max(map(len, batch)), len(batch), len(centres)), np.float32)
+        for column, window in enumerate(batch):
+            scores[: len(window), column] = window @ centres.T
+        best = steady_paths(scores, _COST_OF_CHANGE)
+        paths += [best[: len(window), column] for column, window in enumerate(batch)]
+    return paths
