@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from orature.corpus.records import Corpus, Segment, Transcript, Utterance, Word
     from orature.corpus.tiers import TierChoice
     from orature.demonstration.run import demo
+    from orature.elan_extension.install import install_in_elan
     from orature.errors import OratureError
     from orature.mixing.language_model import LanguageModel, Perplexity, Switches, train_lm
     from orature.mixing.mix import Mixing, mix
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from orature.topics.model import TopicModel
     from orature.topics.predict import predict_topics
     from orature.topics.train import TopicTraining, train_topics
+    from orature.web.server import serve
 
 # Imported on first use, so that each command pays only for the libraries that it needs.
 _HOMES = {
@@ -40,6 +42,8 @@ _HOMES = {
     "corpus.records": ("Corpus", "Segment", "Transcript", "Utterance", "Word"),
     "corpus.tiers": ("TierChoice",),
     "demonstration.run": ("demo",),
+    "elan_extension.install": ("install_in_elan",),
+    "web.server": ("serve",),
     "errors": ("OratureError",),
     "mixing.language_model": ("LanguageModel", "Perplexity", "Switches", "train_lm"),
     "mixing.mix": ("Mixing", "mix"),
@@ -70,9 +74,9 @@ __all__ = [
     "OratureError", "Perplexity", "Pick", "Progress", "Results", "Rules", "Score", "Segment",
     "SelfTraining", "Switches", "TierChoice", "TopicKeyword", "TopicModel", "TopicOptions",
     "TopicScore", "TopicTraining", "Training", "Transcript", "Utterance", "Word",
-    "align", "bunches", "check", "demo", "evaluate_topics", "mix", "phones", "pick",
-    "predict_topics", "read_corpus", "review", "score", "search", "selftrain", "topic_keywords",
-    "train", "train_lm", "train_topics", "transcribe",
+    "align", "bunches", "check", "demo", "evaluate_topics", "install_in_elan", "mix", "phones",
+    "pick", "predict_topics", "read_corpus", "review", "score", "search", "selftrain", "serve",
+    "topic_keywords", "train", "train_lm", "train_topics", "transcribe",
 ]  # fmt: skip
 
 

@@ -50,6 +50,15 @@ def content_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def identity(path: Path) -> str:
+    """It changes whenever the file does, and costs no reading. A missing file has none."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{str(path)!a} {status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino}"
+
+
 def refuse_existing(path: Path, force: bool) -> None:
     """Stop before the work starts if its result would replace something."""
     if path.exists() and not force:

@@ -13,7 +13,7 @@ from safetensors import SafetensorError
 from orature.errors import OratureError
 from orature.files import content_digest, read_text, refuse_existing, write_text
 
-RECOGNISER_MANIFEST = "model.json"
+RECOGNISER_MANIFEST, TOPICS_MANIFEST = "model.json", "topics.json"
 # Format 2 adds the files of `mix`, and format 3 those of voices.
 RECOGNISER_FORMAT = 3
 

@@ -10,5 +10,8 @@ class Progress:
     def note(self, message: str) -> None:
         """Something happened that the user should read."""
 
+    def measure(self, curve: str, value: float) -> None:
+        """The next point on a learning curve."""
+
 
 QUIET = Progress()

@@ -90,4 +90,5 @@ def test_real_french_is_told_from_real_mboshi(model, formats):
     ).contact
     turns = main[25:] + speech_in(network, french[10:], listener, [], QUIET, "")
     other = contact.are_other([steps.language for _, steps in turns], range(len(turns)))
-    assert not other[:15].any() and other[15:].mean() >= 0.9
+    long_enough = np.array([len(steps) >= 20 for _, steps in turns[15:]])
+    assert not other[:15].any() and long_enough.sum() >= 8 and other[15:][long_enough].all()

@@ -31,6 +31,7 @@ _LONGEST_UNALIGNED = 75 * FRAMES_PER_SECOND
 # Output that ignores the sound has 70% of its units wrong, or more.
 _WORST_CONVERGED_ERROR = 0.62
 _WELL_ALIGNED_ERROR, _LEAST_GAIN = 0.4, 0.03
+_CURVE_POINTS, _CURVE_UTTERANCES = 16, 24
 _ATTEMPTS, _MOST_ROUNDS = 3, 6
 _FEWEST_FIRST_STEPS, _WARM_STEPS = 200, 60
 _KNOWN_PER_GUESSED = 0.25
@@ -104,7 +105,7 @@ class Trainer:
             steps, frames = self._budget.steps, self._budget.frames_per_step
             stage = Stage(name, steps, frames, (rate, 0.01), noise=_STUDENT_NOISE)
             for step in self._run(network, [*known * repeats, *guessed], stage):
-                self._progress.update("Training", step / steps)
+                self._report(network, step, steps)
         return network
 
     def _checkpoint_folder(self) -> Path:
@@ -166,17 +167,28 @@ class Trainer:
         for stage in stages:
             words = list(self._pool.map(lambda example: _words(network, example), self._examples))
             for step in self._run(network, words, stage):
-                self._progress.update("Training", (done + step) / total)
+                self._report(network, done + step, total)
             done += stage.steps
         return self._dev_error(network) <= _WORST_CONVERGED_ERROR
 
+    def _report(self, network: Network, step: int, steps: int) -> None:
+        self._progress.update("Training", step / steps)
+        if self._dev and step % max(steps // _CURVE_POINTS, 1) == 0:
+            sample = self._dev[:: len(self._dev) // _CURVE_UTTERANCES + 1]
+            self._progress.measure(
+                "Wrong letters, by ear alone", 100 * self._error(network, sample)
+            )
+
     def _dev_error(self, network: Network) -> float:
+        error = self._error(network, self._dev)
+        self._progress.note(f"Dev error with no language model: {error:.1%} of symbols.")
+        return error
+
+    def _error(self, network: Network, examples: Sequence[Example]) -> float:
         def errors(example: Example) -> int:
             return Levenshtein.distance(heard_units(network, example), example.units.tolist())
 
-        error = sum(self._pool.map(errors, self._dev)) / sum(len(e.units) for e in self._dev)
-        self._progress.note(f"Dev error with no language model: {error:.1%} of symbols.")
-        return error
+        return sum(self._pool.map(errors, examples)) / sum(len(e.units) for e in examples)
 
 
 @contextmanager

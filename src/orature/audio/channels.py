@@ -1,6 +1,5 @@
 """One microphone for each speaker: a channel, without what it picked up of the others."""
 
-import os
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import permutations
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from orature.audio.speech import regrouped, running_mean
 from orature.audio.stream import SAMPLE_RATE, Samples, read_channels
 from orature.errors import OratureError
+from orature.files import identity
 
 STEPS_PER_SECOND = 20
 _STEP = SAMPLE_RATE // STEPS_PER_SECOND
@@ -31,11 +31,11 @@ def own_speech(path: Path, channel: int) -> Iterator[Samples]:
 
 def who_speaks(path: Path) -> NDArray[np.bool_]:
     """A row for each step, and a column for each channel. Several may speak at once."""
-    return _who_speaks(path, os.path.isfile(path) and path.stat().st_ctime_ns)
+    return _who_speaks(path, identity(path))
 
 
 @lru_cache(maxsize=4)
-def _who_speaks(path: Path, _changed: int) -> NDArray[np.bool_]:
+def _who_speaks(path: Path, _identity: str) -> NDArray[np.bool_]:
     starts = ((block, np.arange(0, len(block), _STEP)) for block in _blocks(path))
     powers = np.concatenate([np.add.reduceat(block**2, at) for block, at in starts])
     levels = np.array([10 * np.log10(running_mean(own, _REACH) + 1e-9) for own in powers.T])

@@ -1,7 +1,9 @@
 """Decode any audio or video block by block, so that no recording is held whole."""
 
 import gc
+import io
 import os
+import wave
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +21,7 @@ BLOCK_SECONDS = 2
 # Smaller jumps in a stream's time stamps are rounding, and larger ones are a clock that was reset.
 _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.05, 120
 
+_PLAYLISTS = ("hls", "concat", "dash", "imf")
 _STREAMS_BETWEEN_COLLECTIONS = 100
 _streams_resampled = count(1)
 
@@ -35,6 +38,8 @@ def _opened(path: Path) -> Iterator[av.container.InputContainer]:
         # A playlist under a recording's name must not make FFmpeg go online.
         options = {"protocol_whitelist": "file"}
         with av.open(str(path.absolute()), options=options, metadata_errors="ignore") as media:
+            if media.format.name in _PLAYLISTS:
+                raise OratureError(f"{path}: is a list of other files. Give the recordings.")
             if not media.streams.audio:
                 raise OratureError(f"{path}: the file has no sound track. Give the audio file.")
             yield media
@@ -188,3 +193,12 @@ def levelled(samples: Samples) -> Samples:
     # A high quantile, since a single click would set the peak.
     level = np.quantile(np.abs(centred[::3]), 0.995)
     return np.asarray(centred * (0.4 / max(level, 1e-6)), np.float32).clip(-2, 2)
+
+
+def wav_bytes(samples: Samples) -> bytes:
+    """A WAV file to listen to, as loud as it can be without clipping."""
+    peak, sound = np.abs(samples).max(initial=1e-6), io.BytesIO()
+    with wave.open(sound, "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes((samples * (25_000 / peak)).astype("<i2").tobytes())
+    return sound.getvalue()

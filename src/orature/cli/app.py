@@ -13,7 +13,7 @@ import typer
 from typer import Argument, Option
 
 import orature
-from orature.cli import improving, mixing, topics, untranscribed
+from orature.cli import improving, interfaces, mixing, topics, untranscribed
 from orature.cli import options as shared
 from orature.cli.console import ConsoleProgress, conclude, finish, say
 from orature.cli.options import tier_choice
@@ -242,6 +242,8 @@ for command in (improving.selftrain, improving.review, improving.bunches, improv
 app.command()(untranscribed.phones)
 app.command()(untranscribed.search)
 app.command()(mixing.mix)
+app.command()(interfaces.serve)
+app.add_typer(interfaces.elan, name="elan")
 app.add_typer(mixing.lm, name="lm")
 app.add_typer(topics.app, name="topics")
 

@@ -3,13 +3,14 @@
 import os
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from orature.audio.stream import duration
 from orature.corpus.media import files_under, is_media
 from orature.corpus.read import Sources, as_paths, read_corpus
-from orature.corpus.records import Seconds, Utterance
+from orature.corpus.records import Corpus, Seconds, Utterance
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.corpus.usable import past_the_end, reason_to_leave_out
 from orature.errors import OratureError
@@ -48,14 +49,21 @@ def check(
     corpus: Sources, *, tiers: TierChoice = ANY_TIER, rules: Rules | None = None
 ) -> CorpusReport:
     """Report a corpus's size, speakers, symbols and faults, and preview the rules on it."""
-    rules = rules or Rules()
     found = read_corpus(corpus, tiers)
+    report = described(found, rules or Rules(), {})
+    used = {*found.files, *(path.resolve() for path in {u.path for u in found.utterances})}
+    report.passed_over = _passed_over(corpus, used)
+    return report
+
+
+def described(found: Corpus, rules: Rules, known: Mapping[Path, Seconds | str]) -> CorpusReport:
+    """`known` holds the lengths of recordings that have been measured already."""
     paths = list(dict.fromkeys(utterance.path for utterance in found.utterances))
-    lengths = dict(zip(paths, ordered_map(_length_or_problem, paths), strict=True))
+    new = [path for path in paths if path not in known]
+    lengths = {**known, **dict(zip(new, ordered_map(length_or_problem, new), strict=True))}
     report = CorpusReport(len(found.utterances), len(paths), problems=found.problems)
     report.missing_media = [str(path) for path in paths if not os.path.isfile(path)]
     report.problems += [problem for problem in lengths.values() if isinstance(problem, str)]
-    report.passed_over = _passed_over(corpus, {*found.files, *(path.resolve() for path in paths)})
     symbols: Counter[str] = Counter()
     removed: Counter[str] = Counter()
     first_seen: dict[str, str] = {}
@@ -100,7 +108,7 @@ def _passed_over(corpus: Sources, used: set[Path]) -> list[str]:
     return [str(file) for file in could_be_used if file.resolve() not in used]
 
 
-def _length_or_problem(path: Path) -> Seconds | str:
+def length_or_problem(path: Path) -> Seconds | str:
     try:
         return duration(path)
     except OratureError as error:

@@ -2,20 +2,19 @@
 
 from dataclasses import replace
 
-from orature.corpus.records import DRAFTS, MACHINE, Utterance, draft_mark
+from orature.corpus.records import APPROVAL, DRAFTS, MACHINE, Utterance, draft_mark
 from orature.corpus.tiers import Tier
 
 MARK_TIER = f"{DRAFTS.segments}-{MACHINE}"
-_APPROVAL = "ok"
 _MARK_WORD = draft_mark("").split()[0]
 
 
 def is_unchecked(text: str, mark: str) -> bool:
     """Anything but `ok` typed over a mark rejects the draft, as does `ok` typed over its text."""
     mark = mark.strip().lower()
-    if mark in ("", _APPROVAL):
+    if mark in ("", APPROVAL):
         return False
-    return mark == draft_mark(text) or mark.split()[0] != _MARK_WORD or text.lower() == _APPROVAL
+    return mark == draft_mark(text) or mark.split()[0] != _MARK_WORD or text.lower() == APPROVAL
 
 
 def with_drafts_marked(tiers: list[Tier]) -> list[Tier]:

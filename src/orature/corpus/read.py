@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from orature.corpus import elan, textgrid
@@ -13,6 +13,7 @@ from orature.corpus.table import TABLE_SUFFIXES, read_table
 from orature.corpus.tiers import ANY_TIER, Tier, TierChoice, choose, mark_overlaps
 from orature.errors import OratureError
 from orature.files import PathLike, read_text
+from orature.model_folders import RECOGNISER_MANIFEST
 
 Sources = PathLike | Iterable[PathLike]
 
@@ -127,8 +128,31 @@ def _is_sidecar(path: Path, finder: MediaFinder) -> bool:
     return suffix == ".lab" or (suffix == ".txt" and bool(finder.named(path.parent, path.stem)))
 
 
+def tiers_in(files: Iterable[Path]) -> dict[Path, list[Tier]]:
+    """Of each file that can be read."""
+    finder, found = MediaFinder(), {}
+    for path in files:
+        with suppress(OratureError):
+            found[path] = with_drafts_marked(_TIER_READERS[path.suffix.lower()](path, finder))
+    return found
+
+
 def _transcripts_in(folder: Path, finder: MediaFinder) -> list[Path]:
-    files = files_under(folder)
+    if not (found := transcripts_among(folder, files_under(folder), finder)):
+        raise OratureError(
+            f"{folder}: holds no transcripts. Orature reads .eaf and .TextGrid files, "
+            "tables, and recordings with a .txt or .lab file of the same name."
+        )
+    return found
+
+
+def transcripts_among(
+    folder: Path, files: list[Path], finder: MediaFinder | None = None
+) -> list[Path]:
+    """Those of a folder's files that make up its corpus."""
+    finder = finder or MediaFinder()
+    models = {file.parent for file in files if file.name == RECOGNISER_MANIFEST} - {folder}
+    files = [file for file in files if file.parent not in models] if models else files
     best: dict[tuple[Path, str], Path] = {}
     for suffix in _TRANSCRIPT_SUFFIXES:
         for path in (path for path in files if path.suffix.lower() == suffix):
@@ -142,11 +166,6 @@ def _transcripts_in(folder: Path, finder: MediaFinder) -> list[Path]:
                 f"{folder}: holds both {tables[0].name} and a few .txt files. Name the ones to use."
             )
         return sorted(best.values())
-    if not tables:
-        raise OratureError(
-            f"{folder}: holds no transcripts. Orature reads .eaf and .TextGrid files, "
-            "tables, and recordings with a .txt or .lab file of the same name."
-        )
     # Several tables are usually training and test splits, which must not be mixed unasked.
     if len(tables) > 1 and not all(_is_for_one_recording(table, finder) for table in tables):
         names = ", ".join(table.name for table in tables[:10])

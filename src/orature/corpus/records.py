@@ -82,6 +82,8 @@ class Segment:
     ranking: tuple[tuple[str, float], ...] = ()
     """Every topic with its confidence, likeliest first."""
     turn_language: str = ""
+    checked: bool = False
+    """Whether a person wrote or approved the text."""
 
     @classmethod
     def of(cls, words: tuple[Word, ...], start: Seconds, end: Seconds) -> "Segment":
@@ -107,7 +109,7 @@ class Segment:
 
     @property
     def mark(self) -> str:
-        return draft_mark(self.text)
+        return APPROVAL if self.checked else draft_mark(self.text)
 
     @property
     def word_languages(self) -> str:
@@ -127,7 +129,7 @@ class Kind:
 WORDS = Kind("utterance", "word", ("start", "end", "text", "confidence"))
 ALIGNED = Kind("utterance", "word", ("start", "end", "word"), measure="")
 """The words were given, and only their times were found."""
-MACHINE = "machine-draft"
+MACHINE, APPROVAL = "machine-draft", "ok"
 DRAFTS = Kind("utterance", "word", (*WORDS.columns, MACHINE))
 """Each text has a mark beside it, by which a person's changes are told from the machine's words."""
 PHONES = Kind("utterance", "phone", WORDS.columns)

@@ -1,7 +1,6 @@
 """Choosing the transcript among the tiers of ELAN and Praat files."""
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -163,18 +162,31 @@ def _refuse_rivals(
         raise _ask(f"{path}: several tiers could be the transcript", files)
 
 
+@dataclass
+class TierSummary:
+    name: str
+    kind: str
+    participant: str
+    example: str
+    annotations: int = 0
+
+
+def summaries(files: dict[Path, list[Tier]]) -> list[TierSummary]:
+    """One for each name of a tier that holds anything."""
+    found: dict[str, TierSummary] = {}
+    for tier in (tier for tiers in files.values() for tier in tiers if tier.utterances):
+        example = next((u.text for u in tier.utterances if u.text), "")[:40]
+        summary = TierSummary(tier.name, tier.kind, tier.participant, example)
+        found.setdefault(tier.name, summary).annotations += len(tier.utterances)
+    return [*found.values()]
+
+
 def _ask(cause: str, files: dict[Path, list[Tier]]) -> OratureError:
-    counts: Counter[str] = Counter()
-    described: dict[str, str] = {}
-    for tier in (tier for tiers in files.values() for tier in tiers):
-        counts[tier.name] += len(tier.utterances)
+    listing = ""
+    for tier in summaries(files):
         facts = (("type", tier.kind), ("participant", tier.participant))
         known = "".join(f"{label} {value}, " for label, value in facts if value)
-        example = next((u.text for u in tier.utterances if u.text), "")
-        described.setdefault(tier.name, f"{known}e.g. “{example[:40]}”")
-    listing = "".join(
-        f"\n  {name}: {counts[name]} annotations, {described[name]}" for name in counts
-    )
+        listing += f"\n  {tier.name}: {tier.annotations} annotations, {known}e.g. “{tier.example}”"
     return OratureError(
         f"{cause}. Choose with --tier NAME (repeat it, or use *), --tier-type or --participant. "
         f"The corpus has these tiers:{listing}"

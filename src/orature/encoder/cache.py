@@ -71,6 +71,10 @@ class FrameCache:
         if self._added > self._limit / 10:
             self.trim()
 
+    def drop(self, key: str) -> None:
+        with suppress(OSError):
+            os.unlink(self._file(key))
+
     def trim(self) -> None:
         """Keep to the limit, if anything was added."""
         with self._lock, suppress(OSError):

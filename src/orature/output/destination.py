@@ -58,6 +58,10 @@ def is_table(output: PathLike, file_format: str | None) -> bool:
     return format_of(output, file_format) in ("tsv", "jsonl")
 
 
+def is_for_many(file_format: str) -> bool:
+    return file_format in _FOR_MANY
+
+
 def flex_writer(writing_system: str | None) -> Writers:
     return {"flextext": partial(flextext.flextext, code=writing_system)} if writing_system else {}
 

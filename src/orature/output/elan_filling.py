@@ -1,17 +1,18 @@
 """Put results into a copy of a user's ELAN file, or into a template, under its own tiers."""
 
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import count, groupby, pairwise
+from dataclasses import dataclass
+from itertools import count, pairwise
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from orature.corpus import elan
 from orature.corpus.media import MediaFinder, folded
-from orature.corpus.records import OTHER, OTHER_TIER, Seconds, Segment, Transcript, Utterance, Word
+from orature.corpus.records import OTHER_TIER, Seconds, Segment, Transcript, Utterance, Word
 from orature.corpus.tiers import TierChoice
+from orature.corpus.timeline import Span, Timeline
 from orature.corpus.xml_files import parsed
 from orature.output.elan import add_other_language
 from orature.output.elan_document import (
@@ -24,8 +25,6 @@ from orature.output.elan_document import (
 )
 from orature.output.elan_hierarchy import Hierarchy, names_of, speaker_of
 
-Span = tuple[Seconds, Seconds]
-
 _LINKS = {"MEDIA_DESCRIPTOR": "MEDIA_URL", "LINKED_FILE_DESCRIPTOR": "LINK_URL"}
 
 
@@ -36,31 +35,6 @@ class _Blank:
     tier: Element
     annotations: list[Element]
     span: Span
-
-
-class _Timeline:
-    """Spans that do not overlap."""
-
-    def __init__(self, spans: Sequence[Span] = ()) -> None:
-        self._spans: list[Span] = []
-        for start, end in sorted(spans):
-            if self._spans and start < self._spans[-1][1]:
-                start, end = self._spans[-1][0], max(end, self._spans.pop()[1])
-            self._spans.append((start, end))
-
-    def add(self, span: Span) -> None:
-        insort(self._spans, span)
-
-    def shared(self, start: Seconds, end: Seconds) -> Seconds:
-        first, last = (bisect_left(self._spans, (time,)) for time in (start, end))
-        near = self._spans[max(first - 1, 0) : last]
-        return sum(max(min(end, b) - max(start, a), 0) for a, b in near)
-
-    def gap_at(self, time: Seconds) -> Span | None:
-        after = bisect_left(self._spans, (time,))
-        start = self._spans[after - 1][1] if after else 0.0
-        end = self._spans[after][0] if after < len(self._spans) else float("inf")
-        return (start, end) if start <= time else None
 
 
 class OwnFile:
@@ -118,29 +92,18 @@ class OwnFile:
             if span and span[1] > max(span[0], 0):
                 yield _Blank(tier, chain, (max(span[0], 0), span[1]))
 
-    def _timeline(self, *tiers: Element) -> _Timeline:
+    def _timeline(self, *tiers: Element, also: Sequence[Span] = ()) -> Timeline:
         roots = {self._hierarchy.lineage(tier)[0] for tier in tiers}
         annotations = (each for root in roots for each in root.iterfind("ANNOTATION/*"))
-        return _Timeline([*filter(None, map(self._document.span, annotations))])
+        return Timeline([*also, *filter(None, map(self._document.span, annotations))])
 
     def _outside_annotations(self, segments: Sequence[Segment]) -> Iterator[Segment]:
-        """A segment that is mostly annotated is the same utterance, cut a little differently."""
         tiers = self._document.root.iterfind("TIER")
         set_aside = [tier for tier in tiers if tier.attrib["TIER_ID"].startswith(OTHER_TIER)]
-        taken = self._timeline(*self._hierarchy.transcripts, *set_aside)
-        for segment in segments:
-            parts = segment.words or (Word(OTHER, segment.start, segment.end),)
-            for gap, run in groupby(parts, lambda part: taken.gap_at((part.start + part.end) / 2)):
-                words = list(run)
-                if gap is None or (len(words) < len(parts) and words[-1].end - words[0].start < 1):
-                    continue
-                start = max(segment.start if words[0] is parts[0] else words[0].start, gap[0])
-                start = max(start, self._document.origin)
-                end = min(segment.end if words[-1] is parts[-1] else words[-1].end, gap[1])
-                if end - start > 0.05:
-                    kept = tuple(words) if segment.words else ()
-                    text = " ".join(word.text for word in kept)
-                    yield replace(segment, start=start, end=end, text=text, words=kept)
+        before = (0.0, self._document.origin)
+        return self._timeline(*self._hierarchy.transcripts, *set_aside, also=[before]).outside(
+            segments
+        )
 
     def _tiers_by_speaker(self, segments: Sequence[Segment]) -> dict[str, list[Element]]:
         """By name or, for a voice that the user has annotated already, by where they put it."""
@@ -161,12 +124,12 @@ class OwnFile:
         return found
 
     def _add(self, segments: Sequence[Segment], tiers: dict[str, list[Element]]) -> None:
-        taken: dict[Element, _Timeline] = {}
+        taken: dict[Element, Timeline] = {}
         used = {each.text for each in self._document.root.iter("ANNOTATION_VALUE")}
         ids = (name for n in count(1) if (name := f"{self.media.stem}.{n:03}") not in used)
 
-        def timeline(tier: Element) -> _Timeline:
-            return taken.setdefault(self._hierarchy.lineage(tier)[0], _Timeline())
+        def timeline(tier: Element) -> Timeline:
+            return taken.setdefault(self._hierarchy.lineage(tier)[0], Timeline())
 
         for segment in sorted(segments, key=lambda segment: segment.start):
             own, span = tiers[segment.speaker], (segment.start, segment.end)

@@ -1,15 +1,13 @@
 """Web pages that hold their own sound, and so work offline and when mailed."""
 
 import base64
-import io
-import wave
 from collections.abc import Iterable, Sequence
 from html import escape
 from pathlib import Path
 
 import numpy as np
 
-from orature.audio.stream import SAMPLE_RATE, Samples, cut_spans, levelled, read_blocks
+from orature.audio.stream import Samples, cut_spans, read_blocks, wav_bytes
 from orature.corpus.records import Utterance, rows_by_recording
 from orature.errors import OratureError
 from orature.files import PathLike, read_bytes, refuse_existing
@@ -76,11 +74,7 @@ def play_buttons(stretches: Iterable[Utterance]) -> dict[Utterance, str]:
 
 
 def _button(stretch: Utterance, samples: Samples) -> str:
-    sound = io.BytesIO()
-    with wave.open(sound, "wb") as file:
-        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-        file.writeframes((levelled(samples).clip(-1, 1) * 32767).astype("<i2").tobytes())
     place = escape(f"{stretch.path.name} at {stretch.start:.2f} s")
-    source = f"data:audio/wav;base64,{base64.b64encode(sound.getvalue()).decode()}"
+    source = f"data:audio/wav;base64,{base64.b64encode(wav_bytes(samples)).decode()}"
     audio = f'<audio preload="none" src="{source}"></audio>'
     return f'<button title="{place}" aria-label="Play {place}">▶{audio}</button>'

@@ -12,7 +12,11 @@ _LONGEST_CUE = 84
 
 def _cues(transcript: Transcript) -> Iterator[tuple[Seconds, Seconds, str]]:
     for segment in (segment for segment in transcript.segments if segment.text):
-        if len(segment.text) <= _LONGEST_CUE or transcript.kind.segments != WORDS.segments:
+        if (
+            len(segment.text) <= _LONGEST_CUE
+            or not segment.words
+            or transcript.kind.segments != WORDS.segments
+        ):
             yield segment.start, segment.end, segment.text
             continue
         start, end, text = segment.start, segment.start, ""

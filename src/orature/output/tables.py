@@ -6,7 +6,6 @@ from pathlib import Path
 
 from orature.corpus.records import (
     ALIGNED,
-    DRAFTS,
     MACHINE,
     TOPICS,
     WORDS,
@@ -14,7 +13,6 @@ from orature.corpus.records import (
     Segment,
     Transcript,
     Word,
-    draft_mark,
 )
 from orature.errors import OratureError
 from orature.files import PathLike, refuse_existing
@@ -59,7 +57,7 @@ def _fields(item: Segment | Word, kind: Kind) -> dict[str, str | float | None]:
         "end": item.end,
         kind.measure: confidence,
     }
-    values |= {MACHINE: draft_mark(text)} if kind == DRAFTS else {}
+    values |= {MACHINE: item.mark} if isinstance(item, Segment) else {}
     return {column: values.get(column, text) for column in kind.columns}
 
 

@@ -25,12 +25,13 @@ def textgrid(transcript: Transcript, _destination: Path) -> str:
         if kind == DRAFTS:
             tiers += [tier(MARK_TIER + suffix, segments, "{.mark}")]
         words = [word for segment in segments for word in segment.words]
+        guessed = [word for word in words if word.confidence is not None]
         if kind.words:
             tiers += [tier(kind.words + suffix, words, "{.text}")]
         if kind.measure and kind.segments != WORDS.segments:
             tiers += [tier(f"{kind.segments}-{kind.measure}{suffix}", segments, "{.score:.2f}")]
         if kind.measure and kind.words:
-            tiers += [tier(f"{kind.words}-{kind.measure}{suffix}", words, "{.confidence:.2f}")]
+            tiers += [tier(f"{kind.words}-{kind.measure}{suffix}", guessed, "{.confidence:.2f}")]
         if transcript.tagged:
             tiers += [tier(f"{kind.words}-language{suffix}", words, "{.language}")]
     for suffix, turns in other_language_lanes(transcript.segments).items():

@@ -1,6 +1,5 @@
 """The search index: small codes for every 40 ms of speech, made once and kept in the cache."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from orature.corpus.records import Utterance, rows_by_recording
 from orature.encoder.cache import Arrays, FrameCache
 from orature.encoder.frames import Frames
 from orature.encoder.listen import Encoded, Listener
+from orature.files import identity
 from orature.phone_recognition.sounds import STEPS_PER_SECOND
 from orature.progress import Progress
 
@@ -106,13 +106,8 @@ def _identity(path: Path, utterances: Sequence[Utterance]) -> str:
 
     A file that was only moved or touched is indexed again, from its cached frames.
     """
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    signs = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
     spans = [utterance.span for utterance in utterances]
-    return f"{_INDEX_VERSION} {SPLITTER_VERSION} {str(path)!a} {signs} {spans}"
+    return f"{_INDEX_VERSION} {SPLITTER_VERSION} {identity(path)} {spans}"
 
 
 def _entry(windows: Sequence[tuple[float, float, NDArray[Any]]]) -> Arrays:

@@ -30,6 +30,7 @@ from orature.selftraining.setting import DEFAULT_HOURS, Setting
 
 TARGETS = ("both", "language", "acoustic")
 DEFAULT_ROUNDS = 5
+_CURVE = "Wrong words, by round"
 # Speech in another language gets 0.4 to 0.8 of dev's confidence.
 _LEAST_LIKENESS, _ERRORS_IF_UNLIKE = 0.85, 3
 
@@ -98,10 +99,12 @@ def selftrain(
     before = basis.score(start.tuned.heard)
     history = [Round(0, 0.0, 0, 0.0, before.wer, before.cer)]
     best = start
+    progress.measure(_CURVE, before.wer)
     for number in range(1, rounds + 1):
         learner, outcome = _round(teaching, best, number, retrain)
         history.append(outcome)
         progress.note(str(outcome))
+        progress.measure(_CURVE, outcome.wer)
         if _costs(basis, learner).sum() >= _costs(basis, best).sum():
             break
         best = learner

@@ -13,7 +13,7 @@ from orature.corpus.records import Seconds
 from orature.encoder.encoder import ENCODER_FILES, Encoder
 from orature.files import PathLike, read_text, write_text
 from orature.lm.ngram import Floats
-from orature.model_folders import checked_manifest, write_manifest
+from orature.model_folders import TOPICS_MANIFEST, checked_manifest, write_manifest
 from orature.phone_recognition.clusters import Clusters
 from orature.phone_recognition.models import PhoneModels
 from orature.topics.calibration import Calibration
@@ -26,11 +26,11 @@ from orature.voices.model import VOICE_FILES, Voices
 # Format 2 adds the files of a contact language.
 FORMAT_VERSION = 2
 
-_MANIFEST, _WEIGHTS, _OCCURRENCES = "topics.json", "topics.safetensors", "keywords.json"
+_WEIGHTS, _OCCURRENCES = "topics.safetensors", "keywords.json"
 _CLUSTERS, _PHONE_MODELS = "clusters.json", "phone-models"
 _PLAIN_FIELDS = ("topics", "input", "method", "usual_steps", "longest_steps")
 OWN_FILES = (
-    _MANIFEST,
+    TOPICS_MANIFEST,
     _WEIGHTS,
     _OCCURRENCES,
     _CLUSTERS,
@@ -91,17 +91,17 @@ class TopicModel:
             "calibration": asdict(self.calibration),
             "training": training,
         }
-        write_manifest(folder, _MANIFEST, FORMAT_VERSION, facts)
+        write_manifest(folder, TOPICS_MANIFEST, FORMAT_VERSION, facts)
 
     @staticmethod
     def is_in(path: PathLike) -> bool:
-        return Path(path, _MANIFEST).is_file()
+        return Path(path, TOPICS_MANIFEST).is_file()
 
     @classmethod
     def load(cls, path: PathLike) -> "TopicModel":
         """Open a topic model's folder. Nothing in it is run as code, and no other file is read."""
         folder = Path(path)
-        with checked_manifest(folder, _MANIFEST, FORMAT_VERSION, "topics train") as manifest:
+        with checked_manifest(folder, TOPICS_MANIFEST, FORMAT_VERSION, "topics train") as manifest:
             listed = json.loads(read_text(folder / _OCCURRENCES))
             keywords = [Keyword(keyword["topic"], keyword["text"]) for keyword in listed]
             arrays = safetensors.numpy.load((folder / _WEIGHTS).read_bytes())

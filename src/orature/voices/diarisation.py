@@ -14,13 +14,16 @@ from orature.voices.network import STEP, VOICE_SIZE, unit
 _PIECE_STEPS = 10
 _MOST_SEEDS, _SEED_LIKENESS = 40, 0.5
 _ROUNDS = 3
+# What all of a recording's speech has in common is partly the room and the microphone.
+_COMMON_SHARE = 0.16
 # A centre's squared error, against a true voice of length 1: after a second, and after a turn.
 _NOISE_OF_SECOND, _NOISE_OF_TURN = 4.0, 1.0
-_SAME_VOICE, _KNOWN_VOICE = 0.8, 0.82
+_SAME_VOICE, _KNOWN_VOICE, _RIVAL_MARGIN = 0.8, 0.82, 0.08
 # Less speech than this cannot show that it is a voice of its own.
 _FEWEST_STEPS = 12
 # In the likeness of as many steps.
 _COST_OF_CHANGE = 0.8
+_MOST_MANNERS, _STEPS_PER_MANNER = 16, 20 / STEP
 _WINDOWS_AT_ONCE = 500
 
 
@@ -63,12 +66,11 @@ class Groups:
 
 def diarise(windows: Sequence[Features], known: Groups) -> list[Ints]:
     """A number for each step: its row in `known`, or a higher one for a new voice."""
-    centres = _seeds(windows)
-    for _ in range(_ROUNDS):
-        groups = _merged(_grouped(windows, _assigned(windows, centres)))
-        groups = Groups(groups.totals[groups.steps >= min(_FEWEST_STEPS, groups.steps.max())])
-        centres = groups.centres
-    new = centres[groups.likeness(known).max(1, initial=0) < _KNOWN_VOICE]
+    groups = _grouped(windows, _clustered(windows))
+    likeness = groups.likeness(known)
+    # Beside the speaker's own group, one that is merely like it is somebody else.
+    needed = (likeness.max(0).clip(max=1) - _RIVAL_MARGIN).clip(_KNOWN_VOICE)
+    new = groups.centres[(likeness < needed).all(1)]
     # A known speaker who says little may have been taken into a like voice's group.
     centres, numbers = np.concatenate([known.centres, new]), np.arange(len(known) + len(new))
     while True:
@@ -81,9 +83,34 @@ def diarise(windows: Sequence[Features], known: Groups) -> list[Ints]:
         numbers = used[fits]
 
 
+def manners(turns: Sequence[Features]) -> Groups:
+    """A speaker's voice as a whole, and then its varieties: it changes from day to day."""
+    pieces = unit(np.array([turn.sum(0) for turn in turns]))
+    whole = Groups.of((0, turn) for turn in turns)
+    count = min(int(whole.steps[0] // _STEPS_PER_MANNER) // 2, _MOST_MANNERS, len(turns))
+    if count < 2:
+        return whole
+    centres = pieces[np.linspace(0, len(pieces) - 1, count).astype(int)]
+    for _ in range(_ROUNDS):
+        centres = _settled(pieces, centres)
+    parts = Groups.of(zip((pieces @ centres.T).argmax(1), turns, strict=True))
+    return Groups(np.concatenate([whole.totals, parts.totals[parts.steps >= _STEPS_PER_MANNER]]))
+
+
 def runs(labels: Ints) -> Iterator[tuple[int, slice]]:
     borders = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), len(labels)]
     return ((int(labels[first]), slice(first, after)) for first, after in pairwise(borders))
+
+
+def _clustered(windows: Sequence[Features]) -> list[Ints]:
+    common = _COMMON_SHARE * np.concatenate(windows).mean(0)
+    windows = [window - common for window in windows]
+    labels = _assigned(windows, _seeds(windows))
+    for _ in range(_ROUNDS):
+        groups = _merged(_grouped(windows, labels))
+        heard_enough = groups.steps >= min(_FEWEST_STEPS, groups.steps.max())
+        labels = _assigned(windows, groups.centres[heard_enough])
+    return labels
 
 
 def _seeds(windows: Sequence[Features]) -> Features:
@@ -94,7 +121,10 @@ def _seeds(windows: Sequence[Features]) -> Features:
     while len(seeds) < _MOST_SEEDS and nearest.min() < _SEED_LIKENESS:
         seeds.append(pieces[nearest.argmin()])
         nearest = np.maximum(nearest, pieces @ seeds[-1])
-    centres = np.array(seeds)
+    return _settled(pieces, np.array(seeds))
+
+
+def _settled(pieces: Features, centres: Features) -> Features:
     for _ in range(_ROUNDS):
         labels = (pieces @ centres.T).argmax(1)
         centres = unit(np.array([pieces[labels == label].sum(0) for label in np.unique(labels)]))

@@ -20,7 +20,7 @@ from orature.voices.network import STEP, VoiceNetwork
 
 _FEWEST_SECONDS = 8
 _WORTH_TELLING = 0.03
-_HOPELESS = {True: 0.25, False: 0.6}
+_HOPELESS = {True: 0.15, False: 0.6}
 
 
 def read_examples(audio: Sources, corpus: Sources = (), tiers: Sequence[str] = ()) -> Corpus | None:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,7 @@ from orature.encoder.listen import Encoded
 from orature.files import read_bytes, write_text
 from orature.lm.ngram import Ints
 from orature.voices.contact import Contact
-from orature.voices.diarisation import Groups, diarise, runs
+from orature.voices.diarisation import Groups, diarise, manners, runs
 from orature.voices.network import NETWORK_FILE, STEP, Steps, VoiceNetwork
 
 _VECTORS, _NAMES = "voices.safetensors", "speakers.json"
@@ -42,7 +41,7 @@ class Voiced:
 
 @dataclass(frozen=True)
 class Turn:
-    """`voice` is a known speaker's place in `Voices.names`, or a higher number for a new one."""
+    """`voice` is a speaker's first place in `Voices.names`, or higher for a new voice."""
 
     start: Seconds
     end: Seconds
@@ -55,18 +54,23 @@ class Turn:
 class Voices:
     network: VoiceNetwork
     names: list[str]
+    """One for each row of `known`, in which a speaker may have several."""
     known: Groups
     contact: Contact | None = None
 
     @classmethod
     def of(cls, network: VoiceNetwork, speech: Sequence[Spoken] = ()) -> "Voices":
         """Learn each named speaker who says enough. `unknown-1` is another person each time."""
-        named = [(name, steps) for name, steps in speech if not _NO_NAME.fullmatch(folded(name))]
-        spellings = {folded(name): name for name, _ in reversed(named)}
-        numbers = {key: number for number, key in enumerate(spellings)}
-        known = Groups.of((numbers[folded(name)], steps.levelled_voice) for name, steps in named)
-        enough = known.steps * STEP >= _FEWEST_SECONDS
-        return cls(network, [*compress(spellings.values(), enough)], Groups(known.totals[enough]))
+        spellings: dict[str, str] = {}
+        turns: dict[str, list[Features]] = {}
+        for name, steps in speech:
+            if not _NO_NAME.fullmatch(folded(name)):
+                own = turns.setdefault(spellings.setdefault(folded(name), name), [])
+                own.append(steps.levelled_voice)
+        enough = (name for name in turns if sum(map(len, turns[name])) * STEP >= _FEWEST_SECONDS)
+        known = {name: manners(turns[name]).totals for name in enough}
+        names = [name for name, rows in known.items() for _ in rows]
+        return cls(network, names, Groups(np.concatenate([Groups.of(()).totals, *known.values()])))
 
     def hear(self, window: Encoded) -> Voiced:
         return Voiced(window.start, window.end, self.network.steps(window.frames))
@@ -76,7 +80,10 @@ class Voices:
     ) -> list[list[Turn]]:
         """For the stretches of one recording. One that is to stay `whole` is a single turn."""
         windows = [window.steps.levelled_voice for stretch in stretches for window in stretch]
-        labels = iter(diarise(windows, self.known) if windows else ())
+        rows = diarise(windows, self.known) if windows else []
+        firsts = np.arange(max([len(self.names), *(own.max() + 1 for own in rows)]))
+        firsts[: len(self.names)] = [*map(self.names.index, self.names)]
+        labels = (firsts[own] for own in rows)
         found = [[t for window in own for t in _runs(window, next(labels))] for own in stretches]
         found = [
             _as_one(own) if one and own else own for own, one in zip(found, whole, strict=True)

@@ -1,0 +1,1 @@
+"""Orature in ELAN's Recognizers tab."""
