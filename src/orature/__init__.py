@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from orature.batch.convert import convert
     from orature.batch.run import Results
+    from orature.bundling.bundle import bundle
     from orature.corpus.check import CorpusReport, check
     from orature.corpus.read import read_corpus
     from orature.corpus.records import Corpus, Segment, Transcript, Utterance, Word
@@ -44,6 +46,8 @@ _HOMES = {
     "demonstration.run": ("demo",),
     "elan_extension.install": ("install_in_elan",),
     "web.server": ("serve",),
+    "batch.convert": ("convert",),
+    "bundling.bundle": ("bundle",),
     "errors": ("OratureError",),
     "mixing.language_model": ("LanguageModel", "Perplexity", "Switches", "train_lm"),
     "mixing.mix": ("Mixing", "mix"),
@@ -74,9 +78,9 @@ __all__ = [
     "OratureError", "Perplexity", "Pick", "Progress", "Results", "Rules", "Score", "Segment",
     "SelfTraining", "Switches", "TierChoice", "TopicKeyword", "TopicModel", "TopicOptions",
     "TopicScore", "TopicTraining", "Training", "Transcript", "Utterance", "Word",
-    "align", "bunches", "check", "demo", "evaluate_topics", "install_in_elan", "mix", "phones",
-    "pick", "predict_topics", "read_corpus", "review", "score", "search", "selftrain", "serve",
-    "topic_keywords", "train", "train_lm", "train_topics", "transcribe",
+    "align", "bunches", "bundle", "check", "convert", "demo", "evaluate_topics", "install_in_elan",
+    "mix", "phones", "pick", "predict_topics", "read_corpus", "review", "score", "search",
+    "selftrain", "serve", "topic_keywords", "train", "train_lm", "train_topics", "transcribe",
 ]  # fmt: skip
 
 

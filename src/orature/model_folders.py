@@ -14,6 +14,7 @@ from orature.errors import OratureError
 from orature.files import content_digest, read_text, refuse_existing, write_text
 
 RECOGNISER_MANIFEST, TOPICS_MANIFEST = "model.json", "topics.json"
+DEV_FILE = "dev.jsonl"
 # Format 2 adds the files of `mix`, and format 3 those of voices.
 RECOGNISER_FORMAT = 3
 
@@ -25,6 +26,11 @@ def checked_manifest(folder: Path, name: str, newest: int, maker: str) -> Iterat
     """The manifest, once its files match their digests. A fault while reading on is damage too."""
     if not (folder / name).is_file():
         raise OratureError(f"{folder}: not a model (no {name}). Give a folder made by `{maker}`.")
+    inside = folder.resolve()
+    if links := [
+        f for f in folder.rglob("*") if f.is_symlink() and not f.resolve().is_relative_to(inside)
+    ]:
+        raise OratureError(f"{links[0]}: is a link that leaves the model. Copy the file itself.")
     try:
         manifest = json.loads(read_text(folder / name))
         if manifest["format_version"] > newest:

@@ -4,6 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -12,8 +14,23 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+_ON_ONE_CORE = ContextVar("on_one_core", default=False)
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """For a cluster's tasks, of which there is one on each core already."""
+    before = _ON_ONE_CORE.set(True)
+    try:
+        yield
+    finally:
+        _ON_ONE_CORE.reset(before)
+
+
 def core_count(jobs: int | None = None) -> int:
     """How many workers to run: `jobs` if given, or else one for each core that we may use."""
+    if _ON_ONE_CORE.get():
+        return 1
     if jobs:
         return jobs
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -26,6 +43,9 @@ def ordered_map(
 
     Threads suffice: the costly calls release the interpreter's lock, and they share one network.
     """
+    if _ON_ONE_CORE.get():
+        yield from map(work, items)
+        return
     workers = core_count(jobs)
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(workers) as pool:
         running: deque[Future[Result]] = deque()

@@ -13,5 +13,9 @@ class Progress:
     def measure(self, curve: str, value: float) -> None:
         """The next point on a learning curve."""
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """A copy that is sent to a cluster's worker reports to nobody."""
+        return Progress, ()
+
 
 QUIET = Progress()

@@ -1,7 +1,6 @@
 """ONNX Runtime sessions, set up the same way everywhere."""
 
 from pathlib import Path
-from typing import TypeAlias
 
 import onnxruntime
 
@@ -9,7 +8,16 @@ from orature.errors import OratureError
 
 onnxruntime.disable_telemetry_events()
 
-Session: TypeAlias = onnxruntime.InferenceSession
+
+class Session(onnxruntime.InferenceSession):  # type: ignore[misc]
+    """It can be sent to a cluster's workers."""
+
+    def __init__(self, content: bytes, options: onnxruntime.SessionOptions) -> None:
+        super().__init__(content, options, providers=["CPUExecutionProvider"])
+        self._content = content
+
+    def __reduce__(self) -> tuple[object, tuple[bytes]]:
+        return open_session, (self._content,)
 
 
 def open_session(network: Path | bytes) -> Session:
@@ -20,9 +28,13 @@ def open_session(network: Path | bytes) -> Session:
     options.log_severity_level = 3
     # Every input has another length, so a planned memory layout is never reused.
     options.enable_mem_pattern = False
+    # A network can name other files as its weights. None lies below a file.
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", __file__
+    )
     try:
         content = network if isinstance(network, bytes) else network.read_bytes()
-        return Session(content, options, providers=["CPUExecutionProvider"])
+        return Session(content, options)
     except Exception as error:  # The runtime's errors share no narrower base class.
         name = network if isinstance(network, Path) else "Part of the model"
         raise OratureError(f"{name} is not a usable network ({error}). Copy it again.") from error

@@ -131,3 +131,16 @@ def test_one_type_for_text_and_a_partial_translation_is_unclear(tmp_path):
 def test_a_mistyped_tier_is_reported(interview):
     (problem,) = read_corpus(interview, TierChoice(["tx@A", "tx@b2"])).problems
     assert "tx@b2" in problem
+
+
+def test_of_two_linked_recordings_the_sound_is_taken_whatever_its_name(tmp_path):
+    links = "".join(
+        f'<MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/old/{name}" MIME_TYPE="{kind}"/>'
+        for name, kind in (("camera.mp4", "video/mp4"), ("ZOOM%200001.WAV", "audio/x-wav"))
+    )
+    for name in ("camera.mp4", "ZOOM 0001.WAV", "session.wav"):
+        (tmp_path / name).touch()
+    (utterance,) = read_corpus(
+        Eaf(links).tier("tx", (0, 900, "pa")).write(tmp_path / "session.eaf")
+    ).utterances
+    assert utterance.path == tmp_path / "ZOOM 0001.WAV"

@@ -158,3 +158,62 @@ def test_an_unclear_template_is_refused_before_the_work(template, tmp_path):
     with pytest.raises(OratureError, match=r"--tier.*aa@Ana"):
         orature.transcribe("no model", STORY, tmp_path / "out", template=template)
     assert not OwnFile(template, TierChoice(["aa@*"]), STORY).blanks()
+
+
+def made(tmp_path, *tiers):
+    """Each tier is its name, participant, parent, and the texts of annotations at 0, 10, 20 s."""
+    slots = "".join(f'<TIME_SLOT TIME_SLOT_ID="t{n}" TIME_VALUE="{5000 * n}"/>' for n in range(6))
+    body = ""
+    for name, who, parent, *texts in tiers:
+        tag, kind = ("REF", "one") if parent else ("ALIGNABLE", "ref")
+        body += f'<TIER TIER_ID="{name}" PARTICIPANT="{who}" '
+        body += f'PARENT_REF="{parent}" LINGUISTIC_TYPE_REF="{kind}">'
+        for n, text in enumerate(texts):
+            links = f'ANNOTATION_REF="{parent}{n}" '
+            links += f'TIME_SLOT_REF1="t{2 * n}" TIME_SLOT_REF2="t{2 * n + 1}"'
+            body += f'<ANNOTATION><{tag}_ANNOTATION ANNOTATION_ID="{name}{n}" {links}>'
+            body += f"<ANNOTATION_VALUE>{text}</ANNOTATION_VALUE></{tag}_ANNOTATION></ANNOTATION>"
+        body += "</TIER>"
+    head, tail = (
+        TEMPLATE[: TEMPLATE.index("<TIME_ORDER")],
+        TEMPLATE[TEMPLATE.index("<LINGUISTIC") :],
+    )
+    (tmp_path / "own.eaf").write_text(f"{head}<TIME_ORDER>{slots}</TIME_ORDER>{body}{tail}")
+    return OwnFile(tmp_path / "own.eaf", TierChoice())
+
+
+@pytest.mark.parametrize(
+    ("tiers", "chosen"),
+    [
+        ([("Beto", "Beto", ""), ("translation", "", "Beto"), ("gesture", "", "", "")], ["Beto"]),
+        ([("default", "", ""), ("Beto", "Beto", ""), ("Ana", "Ana", "")], ["Beto", "Ana"]),
+        ([("text@B", "", ""), ("transcriber-notes@B", "", "")], ["text@B"]),
+        (
+            [("utterance@B", "B", ""), ("utterance-confidence@B", "B", "utterance@B")],
+            ["utterance@B"],
+        ),
+        (
+            [("A_phrase-segnum-en", "", ""), ("A_phrase-txt-mdw", "", "A_phrase-segnum-en")],
+            ["A_phrase-txt-mdw"],
+        ),
+    ],
+)
+def test_the_transcript_tier_is_told_from_its_neighbours(tmp_path, tiers, chosen):
+    assert made(tmp_path, *tiers).tier_names == chosen
+
+
+@pytest.mark.parametrize(("apart", "starts"), [(False, [8]), (True, [2, 8])])
+def test_an_interjection_does_not_give_its_speaker_anothers_tier(tmp_path, apart, starts):
+    own, file = made(tmp_path, ("tx@Ana", "Ana", "", "mine")), tmp_path / "out.eaf"
+    file.write_text(own.filled({}, [said(1, "Ana"), said(2, "Beto"), said(8, "Beto")], file, apart))
+    assert [u.text for u in on(file, "tx@Ana")] == ["mine"]
+    assert [u.start for u in on(file, "tx@Beto")] == starts == [s.start for s in own.written]
+
+
+def test_a_shared_parent_is_filled_once_for_the_voice_that_is_heard(tmp_path):
+    own = made(
+        tmp_path, ("ref", "", "", "1", "2"), ("tx@A", "A", "ref", "mine"), ("tx@B", "B", "ref")
+    )
+    assert [(blank.start, blank.speaker) for blank in own.blanks()] == [(10, "")]
+    (file := tmp_path / "out.eaf").write_text(own.filled({0: said(10, "B")}, [], file))
+    assert [(u.speaker, u.start) for u in on(file, "tx@*")] == [("A", 0), ("B", 10)]

@@ -1,3 +1,5 @@
+import re
+import shutil
 import sqlite3
 from dataclasses import replace
 
@@ -125,3 +127,55 @@ def test_corrected_words_stay_in_order_and_within_the_utterance(old, new):
     times = [0, *(time for word in found for time in (word.start, word.end)), len(old)]
     assert times == sorted(times) and all(word.start < word.end for word in found)
     assert new != old or [(w.start, w.end) for w in found] == [(w.start, w.end) for w in words]
+
+
+def test_fast_typing_lands_on_the_next_utterance(server, visit):
+    first, second = server.json("entries", recording="story-1.opus")[:2]
+    tab = visit(server, EDITOR)
+    tab.get_by_label("Text", exact=True).press("End")
+    tab.keyboard.type(" one\n two words")
+    expect(tab.locator(".utterance").nth(1)).to_contain_text("two words")
+    saved = server.json("entries", recording="story-1.opus")[:2]
+    assert [e["text"] for e in saved] == [f"{first['text']} one", f"{second['text']} two words"]
+
+
+def test_a_join_that_met_a_conflict_keeps_both_texts(server, visit):
+    first, second = server.json("entries", recording="story-1.opus")[:2]
+    tab = visit(server, EDITOR)
+    expect(tab.get_by_label("Text", exact=True)).to_be_focused()
+    server.json("edit", "POST", [second | {"text": "elsewhere"}])
+    tab.get_by_role("button", name="Join next").click()
+    tab.get_by_role("button", name="Keep mine").click()
+    expect(tab.get_by_label("Text", exact=True)).to_have_value(f"{first['text']} elsewhere")
+
+
+def test_corrections_follow_a_recording_and_survive_faults_in_other_files(server):
+    first = server.json("entries", recording="story-1.opus")[0]
+    server.json("edit", "POST", [first | {"text": "mine"}])
+    (server.folder / "sub").mkdir()
+    for suffix in ("opus", "eaf"):
+        moved = (server.folder / f"story-1.{suffix}").rename(server.folder / "sub" / f"a.{suffix}")
+    moved.write_text(
+        moved.read_text("utf-8").replace('PARTICIPANT="', 'PARTICIPANT=" Dr '), "utf-8"
+    )
+    server.settled()
+    found = server.json("entries", recording="sub/a.opus")
+    assert (len(found), found[0]["text"], found[1]["speaker"][:2]) == (11, "mine", "Dr")
+    moved.write_text(moved.read_text("utf-8").replace('TIER_ID="text"', 'TIER_ID="tx"'), "utf-8")
+    assert "Settle that" in server.run("train", name="x")["error"]
+    assert server.json("entries", recording="sub/a.opus") == found
+
+
+def test_machine_text_is_a_draft_until_a_person_reads_it(demo, server):
+    shutil.copy(demo / "transcripts" / "story-10.eaf", server.folder)
+    blanked = server.folder / "story-1.eaf"
+    blanked.write_text(re.sub("VALUE>[^<]+</", "VALUE></", blanked.read_text("utf-8")), "utf-8")
+    server.json("choice", "POST", {"tiers": ["text", "utterance@*"], "tables": []})
+    server.settled()
+    drafts, blanks = (server.json("entries", recording=f"story-{n}.opus") for n in (10, 1))
+    assert len(drafts) == len(blanks) == 11 and not any(e["checked"] for e in drafts + blanks)
+    server.json("edit", "POST", [blanks[0] | {"start": 0.123}])
+    server.run("transcribe", model="first/", recordings=["story-1.opus"])
+    filled = server.json("entries", recording="story-1.opus")
+    assert [e["start"] for e in filled] == [0.123, *(e["start"] for e in blanks[1:])]
+    assert all(entry["text"] and not entry["checked"] for entry in filled)

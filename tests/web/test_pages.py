@@ -86,7 +86,7 @@ def test_transcribe_listen_correct_and_export(server, visit, tmp_path):
         tab.get_by_role("link", name="Download").press("Enter")
     zipfile.ZipFile(download.value.path()).extractall(tmp_path / "out")
     read = orature.read_corpus(tmp_path / "out" / "story-10.eaf").utterances
-    assert [(u.text, u.unchecked) for u in read[:2]] == [(f"{draft} eñ", False), (second, False)]
+    assert [(u.text, u.unchecked) for u in read[:2]] == [(f"{draft} eñ", False), (second, True)]
     assert len(read) == count and all(u.unchecked for u in read[2:])
     assert before == {file: file.read_bytes() for file in server.folder.glob("story*")}
 

@@ -91,6 +91,6 @@ def distorted(rows: Sequence[Row], random: Generator, noise: float = 1.0) -> Bat
 
 def _stretched(example: Example, random: Generator) -> NDArray[np.int8]:
     pace = np.exp(random.uniform(-_STRETCH, _STRETCH))
-    return example.codes[
+    return np.asarray(example.codes)[
         np.arange(random.random(), len(example.codes) - 1e-6, pace).astype(np.int64)
     ]

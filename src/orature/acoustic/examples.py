@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from orature.decoding.ctc import word_bounds
 from orature.encoder.frames import FRAMES_PER_SECOND, Features, Frames
+from orature.encoder.spill import Rows
 from orature.lm.ngram import Ints
 
 CODES_PER_DEVIATION = 16
@@ -31,13 +32,13 @@ class Standardiser:
     def codes(self, frames: Frames) -> NDArray[np.int8]:
         """Standard scores at a byte each, so that hours of them fit in a laptop's memory."""
         scale = CODES_PER_DEVIATION / self.deviation
-        scores = frames.codes * (frames.step * scale) + (frames.low - self.mean) * scale
+        scores = np.asarray(frames.codes) * (frames.step * scale) + (frames.low - self.mean) * scale
         return np.asarray(np.rint(scores).clip(-127, 127), np.int8)
 
 
 @dataclass(frozen=True)
 class Example:
-    codes: NDArray[np.int8]
+    codes: Rows
     units: Ints
 
     def part(self, frames: Sequence[int], units: Sequence[int]) -> "Example":

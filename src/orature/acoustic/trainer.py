@@ -114,7 +114,7 @@ class Trainer:
         if self._start:
             digest.update(self._start.output.weight.detach().numpy().tobytes())
         for example in self._examples:
-            digest.update(example.codes[::8].tobytes() + example.units.tobytes())
+            digest.update(np.asarray(example.codes)[::8].tobytes() + example.units.tobytes())
         return cache_folder() / "training" / digest.hexdigest()[:16]
 
     def _fresh_network(self, attempt: int) -> Network:
@@ -203,7 +203,7 @@ def _threads_per_shard(jobs: int | None) -> Iterator[None]:
 
 @torch.no_grad()
 def log_probs_of(network: Network, example: Example) -> LogProbs:
-    codes = torch.from_numpy(example.codes).to(network.composition.device)
+    codes = torch.from_numpy(np.asarray(example.codes)).to(network.composition.device)
     parts = torch.split(codes[None], _LONGEST_UNALIGNED, 1)
     return torch.cat([network(part / CODES_PER_DEVIATION)[0] for part in parts]).cpu().numpy()
 

@@ -7,6 +7,7 @@ import wave
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import count, groupby, pairwise
 from pathlib import Path
 
@@ -57,6 +58,21 @@ def duration(path: Path) -> float:
     if stated:
         return float(stated / av.time_base)
     return sum(map(len, read_blocks(path))) / SAMPLE_RATE
+
+
+@dataclass(frozen=True)
+class Properties:
+    seconds: float
+    rate: int
+    channels: int
+    is_plain_wav: bool
+
+
+def properties(path: Path) -> Properties:
+    with _opened(path) as media:
+        sound = media.streams.audio[0].codec_context
+        plain = (media.format.name, sound.name, sound.channels) == ("wav", "pcm_s16le", 1)
+        return Properties(duration(path), sound.sample_rate, sound.channels, plain)
 
 
 def read_blocks(path: Path) -> Iterator[Samples]:

@@ -1,6 +1,7 @@
 """Carry the times of words over to a corrected text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import Indel
@@ -23,7 +24,7 @@ def retimed(words: Sequence[Word], text: str, start: Seconds, end: Seconds) -> t
         first = replaced[0].start if replaced else found[-1].end if found else start
         last = replaced[-1].end if replaced else kept[0].start if kept else end
         found += _spread(new[new_at:at], first, last)
-        found += [Word(word.text, word.start, word.end, None, word.language) for word in kept]
+        found += kept
         old_at, new_at = old + size, at + size
     return _within(found, start, end)
 
@@ -42,5 +43,5 @@ def _within(words: Sequence[Word], start: Seconds, end: Seconds) -> tuple[Word, 
         latest = end - least * (len(words) - number - 1)
         first = min(max(word.start, placed[-1].end if placed else start), latest - least)
         last = min(max(word.end, first + least), latest)
-        placed.append(Word(word.text, round(first, 3), round(last, 3), None, word.language))
+        placed.append(replace(word, start=round(first, 3), end=round(last, 3)))
     return tuple(placed)

@@ -1,13 +1,18 @@
 """Run a job over recordings: write each result as it comes, and carry on past bad files."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from orature.batch.journal import Journal
+from orature.corpus.media import absolute
 from orature.corpus.records import Corpus, Transcript, Utterance
+from orature.encoder.spreading import announce, audio_seconds, spread
 from orature.errors import OratureError
 from orature.files import PathLike
 from orature.output.destination import Destination, Writers
+from orature.progress import Progress
 
 Job = Callable[[Sequence[Utterance]], Iterator[Transcript | str]]
 """Yields a transcript for each recording, and a message for each problem."""
@@ -20,6 +25,39 @@ class Results:
     transcripts: list[Transcript] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
+    @contextmanager
+    def noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except (OratureError, OSError) as error:
+            self.problems.append(str(error))
+
+
+@dataclass(frozen=True)
+class Archive:
+    """For a job in which each recording stands alone, so that it can be spread, and resumed."""
+
+    signature: Sequence[object]
+    """All that the results depend on, but for the recordings."""
+    jobs: int | None
+    cluster: str | None
+    progress: Progress
+
+    def outcomes(
+        self, job: Job, utterances: Sequence[Utterance], rows: Sequence[int]
+    ) -> Iterator[Transcript | str]:
+        """For some of the utterances. Segments have their rows among all of them."""
+        chosen = [utterances[row] for row in rows]
+        if not self.cluster:
+            announce(
+                self.progress, audio_seconds([u for u in chosen if u.phones is None]), self.jobs
+            )
+        for given, outcome in spread(job, chosen, self.cluster, self.progress):
+            if isinstance(outcome, Transcript):
+                segments = (replace(s, row=rows[given[s.row]]) for s in outcome.segments)
+                outcome = replace(outcome, segments=tuple(segments))
+            yield outcome
+
 
 def run_batch(
     job: Job,
@@ -28,14 +66,14 @@ def run_batch(
     file_format: str | None,
     force: bool,
     writers: Writers | None = None,
+    archive: Archive | None = None,
 ) -> Results:
-    results = Results(problems=list(corpus.problems))
-    recordings = list(dict.fromkeys(utterance.path for utterance in corpus.utterances))
+    results, utterances = Results(problems=list(corpus.problems)), corpus.utterances
+    recordings = list(dict.fromkeys(utterance.path for utterance in utterances))
     if not recordings and not results.problems:
         names = ", ".join(map(str, corpus.files[:3]))
         raise OratureError(f"{names}: no utterances are listed. Give recordings, or add some.")
-    destination = None
-    refused: set[Path] = set()
+    destination = journal = None
     if output is not None and recordings:
         destination = Destination(
             output,
@@ -45,22 +83,45 @@ def run_batch(
             inputs=corpus.files,
             writers=writers,
         )
-        for recording in recordings:
-            try:
-                destination.check(recording)
-            except (OratureError, OSError) as error:
-                results.problems.append(str(error))
-                refused.add(recording)
-    for outcome in job([u for u in corpus.utterances if u.path not in refused]):
+        journal = archive and Journal(
+            (archive.signature, absolute(Path(output)), file_format), utterances
+        )
+    done = journal.finished() if journal else {}
+    if archive and done:
+        archive.progress.note(f"Resuming: {len(done)} of {len(recordings)} recordings are done.")
+    waiting = set()
+    for recording in recordings:
+        with results.noting_problems():
+            if recording in done:
+                results.transcripts.append(done[recording])
+                if destination and (force or not destination.has(recording)):
+                    destination.add(done[recording])
+            else:
+                if destination:
+                    destination.check(recording)
+                waiting.add(recording)
+    rows = [row for row, utterance in enumerate(utterances) if utterance.path in waiting]
+    outcomes = (
+        archive.outcomes(job, utterances, rows) if archive else job([utterances[r] for r in rows])
+    )
+    faultless = True
+    for outcome in outcomes:
         if isinstance(outcome, str):
             results.problems.append(outcome)
-            continue
-        results.transcripts.append(outcome)
-        try:
-            if destination:
-                destination.add(outcome)
-        except (OratureError, OSError) as error:
-            results.problems.append(str(error))
+        else:
+            results.transcripts.append(outcome)
+            # One that came with a problem is done again, so that the problem is told again.
+            if journal and (faultless or (destination and destination.is_per_recording)):
+                journal.add(outcome)
+            with results.noting_problems():
+                if destination:
+                    destination.add(outcome)
+        faultless = not isinstance(outcome, str)
+    if done:
+        order = {recording: place for place, recording in enumerate(recordings)}
+        results.transcripts.sort(key=lambda transcript: order[transcript.path])
     if destination:
         destination.finish()
+    if journal:
+        journal.discard()
     return results

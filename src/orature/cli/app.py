@@ -40,7 +40,7 @@ def _about(
 
 @app.command()
 def demo(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("orature-demo")) -> None:
-    """Train and transcribe on a small synthetic corpus, in about two minutes."""
+    """Try each task on a small synthetic corpus, in about five minutes."""
     result = orature.demo(folder, progress=ConsoleProgress())
     say(f"On a new recording of synthetic speech: {rates_line(result)}.")
     say(f"Open the file in {folder / 'transcripts'} with ELAN.")
@@ -60,6 +60,36 @@ def check(
     report = orature.check(corpus, tiers=tiers, rules=orature.Rules.load(rules))
     say(json.dumps(asdict(report)) if as_json else "\n".join(corpus_lines(report)))
     finish(report.problems)
+
+
+@app.command()
+def convert(
+    corpus: shared.Corpora,
+    output: shared.Output,
+    file_format: shared.Format = None,
+    plain: Annotated[bool, Option("--plain", help="Write the text as training reads it.")] = False,
+    run_commands: Annotated[
+        bool, Option("--run-commands", help="Run the shell commands in a Kaldi wav.scp.")
+    ] = False,
+    writing_system: shared.WritingSystem = None,
+    rules: shared.RulesFile = None,
+    force: shared.Force = False,
+    tier: shared.Tier = None,
+    tier_type: shared.TierType = None,
+    participant: shared.Participant = None,
+) -> None:
+    """Write a corpus in another format, such as Kaldi's or Lhotse's."""
+    results = orature.convert(
+        corpus,
+        output,
+        file_format=file_format,
+        tiers=tier_choice(tier, tier_type, participant),
+        rules=orature.Rules.load(rules) if plain or rules else None,
+        run_commands=run_commands,
+        writing_system=writing_system,
+        force=force,
+    )
+    conclude(results, output)
 
 
 @app.command("rules")
@@ -148,6 +178,7 @@ def transcribe(
     longest: Annotated[float | None, Option(help="The longest utterance, in seconds.")] = None,
     writing_system: shared.WritingSystem = None,
     jobs: shared.Jobs = None,
+    cluster: shared.Cluster = None,
     force: shared.Force = False,
     tier: shared.Tier = None,
     tier_type: shared.TierType = None,
@@ -168,6 +199,7 @@ def transcribe(
         writing_system=writing_system,
         tiers=tier_choice(tier, tier_type, participant),
         jobs=jobs,
+        cluster=cluster,
         force=force,
         progress=ConsoleProgress(),
     )
@@ -243,6 +275,7 @@ app.command()(untranscribed.phones)
 app.command()(untranscribed.search)
 app.command()(mixing.mix)
 app.command()(interfaces.serve)
+app.command()(interfaces.bundle)
 app.add_typer(interfaces.elan, name="elan")
 app.add_typer(mixing.lm, name="lm")
 app.add_typer(topics.app, name="topics")

@@ -33,7 +33,11 @@ def finish(problems: Sequence[str]) -> None:
 def conclude(results: "Results", output: Path) -> None:
     if results.transcripts:
         count = sum(len(s.words) for transcript in results.transcripts for s in transcript.segments)
-        found = f"{results.transcripts[0].kind.words}s: {count}"
+        kind, segments = (
+            results.transcripts[0].kind,
+            sum(len(t.segments) for t in results.transcripts),
+        )
+        found = f"{kind.words}s: {count}" if kind.words else f"{kind.segments}s: {segments}"
         say(f"Wrote {output}. Recordings: {len(results.transcripts)}; {found}.", error=True)
     finish(results.problems)
 

@@ -36,6 +36,7 @@ def selftrain(
     effort: shared.Effort = 1.0,
     seed: shared.Seed = 0,
     jobs: shared.Jobs = None,
+    cluster: shared.Cluster = None,
     force: shared.Force = False,
     tier: shared.Tier = None,
     tier_type: shared.TierType = None,
@@ -58,6 +59,7 @@ def selftrain(
         effort=effort,
         seed=seed,
         jobs=jobs,
+        cluster=cluster,
         force=force,
         progress=ConsoleProgress(),
     )

@@ -1,4 +1,4 @@
-"""The commands that open Orature in a browser, or in ELAN."""
+"""The commands that open Orature in a browser, in ELAN, or on a laptop with no network."""
 
 import sys
 from contextlib import suppress
@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 import orature
-from orature.cli.console import say
+from orature.cli.console import ConsoleProgress, say
 
 elan = typer.Typer(no_args_is_help=True, help="Use Orature inside ELAN.")
 
@@ -27,6 +27,18 @@ def serve(
 
     with suppress(KeyboardInterrupt):
         orature.serve(folder, port=port, browser=browser, ready=ready)
+
+
+def bundle(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder, as on a memory stick.")],
+    platform: Annotated[
+        str | None, Option(help="windows, macos or linux. By default, this one.")
+    ] = None,
+    python: Annotated[str | None, Option(help="Such as 3.12. By default, this one.")] = None,
+) -> None:
+    """Gather all that Orature needs, to install it where there is no network."""
+    launcher = orature.bundle(folder, platform=platform, python=python, progress=ConsoleProgress())
+    say(f"Wrote {folder}. On the other computer, read README.txt and open {launcher.name}.")
 
 
 @elan.command()

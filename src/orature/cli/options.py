@@ -46,7 +46,10 @@ Output = Annotated[
 ]
 Format = Annotated[
     str | None,
-    Option("--format", help="eaf (the default), textgrid, flextext, tsv, jsonl, srt, vtt or ctm."),
+    Option(
+        "--format",
+        help="eaf (the default), textgrid, flextext, tsv, jsonl, srt, vtt, ctm, kaldi or lhotse.",
+    ),
 ]
 WritingSystem = Annotated[
     str | None, Option("--writing-system", help="For flextext: the language's code in FLEx.")
@@ -68,6 +71,10 @@ RulesFile = Annotated[
     Path | None, Option("--rules", help="Rules for markup: a file, or a model that holds them.")
 ]
 Jobs = Annotated[int | None, Option("--jobs", min=1, help="Cores to use. All, by default.")]
+Cluster = Annotated[
+    str | None,
+    Option("--cluster", metavar="ADDRESS", help="A Dask scheduler to spread the work by."),
+]
 Force = Annotated[bool, Option("--force", help="Replace output that already exists.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 

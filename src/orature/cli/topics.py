@@ -108,6 +108,7 @@ def predict(
     ] = False,
     file_format: shared.Format = None,
     jobs: shared.Jobs = None,
+    cluster: shared.Cluster = None,
     force: shared.Force = False,
     tier: shared.Tier = None,
     tier_type: shared.TierType = None,
@@ -122,6 +123,7 @@ def predict(
         file_format=file_format,
         tiers=tier_choice(tier, tier_type, participant),
         jobs=jobs,
+        cluster=cluster,
         force=force,
         progress=ConsoleProgress(),
     )

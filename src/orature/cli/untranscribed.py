@@ -27,6 +27,7 @@ def phones(
     phone_models: shared.PhoneModels = None,
     file_format: shared.Format = None,
     jobs: shared.Jobs = None,
+    cluster: shared.Cluster = None,
     force: shared.Force = False,
     tier: shared.Tier = None,
     tier_type: shared.TierType = None,
@@ -46,6 +47,7 @@ def phones(
         file_format=file_format,
         tiers=tier_choice(tier, tier_type, participant),
         jobs=jobs,
+        cluster=cluster,
         force=force,
         progress=ConsoleProgress(),
     )
@@ -68,6 +70,7 @@ def search(
     phone_models: shared.PhoneModels = None,
     file_format: shared.Format = None,
     jobs: shared.Jobs = None,
+    cluster: shared.Cluster = None,
     force: shared.Force = False,
     tier: shared.Tier = None,
     tier_type: shared.TierType = None,
@@ -87,6 +90,7 @@ def search(
         file_format=file_format,
         tiers=tier_choice(tier, tier_type, participant),
         jobs=jobs,
+        cluster=cluster,
         force=force,
         progress=ConsoleProgress(),
     )

@@ -1,6 +1,9 @@
 """Tell the drafts that `review` wrote from what a person has changed or approved."""
 
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from orature.corpus.records import APPROVAL, DRAFTS, MACHINE, Utterance, draft_mark
 from orature.corpus.tiers import Tier
@@ -37,3 +40,19 @@ def with_drafts_marked(tiers: list[Tier]) -> list[Tier]:
         return tier
 
     return [marked(tier) for tier in tiers if tier.name not in marking]
+
+
+def uncorrected_results(tiers: list[Tier]) -> Iterator[tuple[Path, tuple[float, float], str]]:
+    """The utterances from `transcribe` that still read as their words do."""
+    named = {tier.name: tier for tier in tiers}
+    for tier in (tier for tier in tiers if tier.is_result and not tier.drafts):
+        words, chances = (
+            named.get(tier.name.replace("utterance", n, 1)) for n in ("word", "word-confidence")
+        )
+        starts = [word.start for word in words.utterances] if words and chances else []
+        for utterance in tier.utterances if words and starts else ():
+            first, after = (bisect_left(starts, time) for time in utterance.span)
+            if words and utterance.text == " ".join(
+                word.text for word in words.utterances[first:after]
+            ):
+                yield utterance.path, utterance.span, utterance.text

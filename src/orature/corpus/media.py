@@ -38,8 +38,19 @@ def files_under(folder: Path) -> list[Path]:
             continue
         visited.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        found += [Path(parent, name) for name in names if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
     return sorted(found)
+
+
+def found_near(folder: Path, name: str) -> Path:
+    """Toolkits write paths from where their recipe was run, which is above the data's folder."""
+    places = [absolute(start / local(name)) for start in (folder, *folder.parents[:4], Path())]
+    return next(filter(os.path.isfile, places), places[0])
+
+
+def local(name: str) -> str:
+    """A path from a file, whichever system wrote it."""
+    return name.replace("\\", "/").replace("\0", "")
 
 
 class MediaFinder:
@@ -61,6 +72,12 @@ class MediaFinder:
         """The recording named like a transcript or, if there is none, where it is expected."""
         found = self.named(transcript.parent, transcript.stem)
         return found[0] if found else transcript.with_suffix(".wav")
+
+    def stated(self, transcript: Path, name: str) -> Path:
+        """The recording that a transcript names, with or without its suffix, if it is beside it."""
+        file = Path(local(name))
+        found = self.named(transcript.parent, file.name) or self.named(transcript.parent, file.stem)
+        return found[0] if found else self.beside(transcript)
 
     def spelled(self, path: Path) -> Path:
         """The path, or that of a recording whose name differs only in case or Unicode form."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from orature.corpus import elan, textgrid
+from orature.corpus import chat, elan, kaldi, lhotse, textgrid, transcriber
 from orature.corpus.drafts import with_drafts_marked
 from orature.corpus.media import MediaFinder, absolute, files_under, folded, is_media
 from orature.corpus.records import Corpus, Utterance
@@ -17,7 +17,12 @@ from orature.model_folders import RECOGNISER_MANIFEST
 
 Sources = PathLike | Iterable[PathLike]
 
-_TIER_READERS = {".eaf": elan.read_tiers, ".textgrid": textgrid.read_tiers}
+_TIER_READERS = {
+    ".eaf": elan.read_tiers,
+    ".textgrid": textgrid.read_tiers,
+    ".cha": chat.read_tiers,
+    ".trs": transcriber.read_tiers,
+}
 TIER_SUFFIXES = tuple(_TIER_READERS)
 _SIDECAR_SUFFIXES = (".lab", ".txt")
 # In order of preference, for a recording that has a transcript in several forms.
@@ -30,7 +35,7 @@ def as_paths(sources: Sources) -> list[Path]:
 
 
 def read_corpus(sources: Sources, tiers: TierChoice = ANY_TIER) -> Corpus:
-    """Transcribed utterances from folders, ELAN and Praat files, tables, or audio with a text file.
+    """Transcribed utterances from folders, annotation files, tables, manifests, or audio with text.
 
     A file that cannot be read is listed in `problems`. It is an error if nothing can be read.
     """
@@ -83,7 +88,9 @@ def _noting_problems(corpus: Corpus) -> Iterator[None]:
 def _audio_in(path: Path, tiers: TierChoice, finder: MediaFinder) -> Corpus:
     suffix = path.suffix.lower()
     if path.is_dir():
-        files = files_under(path)
+        files = without_models(path, files_under(path))
+        if (path / kaldi.RECORDINGS).is_file():
+            return kaldi.read_kaldi(path, need_text=False)
         recordings = [Utterance(file) for file in files if is_media(file)]
         if recordings and tiers == ANY_TIER:
             return Corpus(recordings)
@@ -94,20 +101,40 @@ def _audio_in(path: Path, tiers: TierChoice, finder: MediaFinder) -> Corpus:
         if tiers != ANY_TIER:
             return read_corpus(path, tiers)
         return Corpus([Utterance(_recording_of(path, finder))])
+    if found := _of_toolkit(path, need_text=False):
+        return found
     if suffix in (*TABLE_SUFFIXES, ".txt"):
         return read_table(path, finder, need_text=False)
     return Corpus([Utterance(path)])
 
 
 def _recording_of(path: Path, finder: MediaFinder) -> Path:
-    return elan.recording_of(path, finder) if path.suffix.lower() == ".eaf" else finder.beside(path)
+    if path.suffix.lower() == ".eaf":
+        return elan.recording_of(path, finder)
+    tiers = tiers_in([path]).get(path, ())
+    return next((u.path for tier in tiers for u in tier.utterances), finder.beside(path))
+
+
+def _of_toolkit(path: Path, need_text: bool) -> Corpus | None:
+    if path.name == kaldi.RECORDINGS:
+        return kaldi.read_kaldi(path.parent, need_text)
+    return lhotse.read_lhotse(path, kind) if (kind := lhotse.kind_of(path)) else None
+
+
+def _manifests(files: list[Path]) -> list[Path]:
+    """Of Kaldi folders, and of Lhotse: cuts repeat supervisions, which name their recordings."""
+    kinds = {path: lhotse.kind_of(path) for path in files}
+    best = next((k for k in ("supervisions", "cuts", "recordings") if k in kinds.values()), None)
+    return [path for path in files if path.name == kaldi.RECORDINGS or kinds[path] == best]
 
 
 def _could_be_corpus(path: Path) -> bool:
-    return path.suffix.lower() in (*_TIER_READERS, *TABLE_SUFFIXES)
+    return path.suffix.lower() in (*_TIER_READERS, *TABLE_SUFFIXES) or bool(_manifests([path]))
 
 
 def _read_untiered(path: Path, finder: MediaFinder) -> Corpus:
+    if found := _of_toolkit(path, need_text=True):
+        return found
     if is_media(path):
         beside = (
             path.with_suffix(s) for suffix in _SIDECAR_SUFFIXES for s in (suffix, suffix.upper())
@@ -138,12 +165,21 @@ def tiers_in(files: Iterable[Path]) -> dict[Path, list[Tier]]:
 
 
 def _transcripts_in(folder: Path, finder: MediaFinder) -> list[Path]:
-    if not (found := transcripts_among(folder, files_under(folder), finder)):
+    if not (
+        found := transcripts_among(folder, without_models(folder, files_under(folder)), finder)
+    ):
         raise OratureError(
-            f"{folder}: holds no transcripts. Orature reads .eaf and .TextGrid files, "
-            "tables, and recordings with a .txt or .lab file of the same name."
+            f"{folder}: holds no transcripts. Orature reads ELAN, Praat, CHAT and Transcriber "
+            "files, tables, Kaldi and Lhotse data, and "
+            "recordings with a .txt or .lab file of the same name."
         )
     return found
+
+
+def without_models(folder: Path, files: list[Path]) -> list[Path]:
+    """A model's folder holds tables, which are no part of the corpus around it."""
+    models = {file.parent for file in files if file.name == RECOGNISER_MANIFEST} - {folder}
+    return [file for file in files if file.parent not in models] if models else files
 
 
 def transcripts_among(
@@ -151,13 +187,16 @@ def transcripts_among(
 ) -> list[Path]:
     """Those of a folder's files that make up its corpus."""
     finder = finder or MediaFinder()
-    models = {file.parent for file in files if file.name == RECOGNISER_MANIFEST} - {folder}
-    files = [file for file in files if file.parent not in models] if models else files
     best: dict[tuple[Path, str], Path] = {}
     for suffix in _TRANSCRIPT_SUFFIXES:
         for path in (path for path in files if path.suffix.lower() == suffix):
             if suffix in _TIER_READERS or _is_sidecar(path, finder):
                 best.setdefault((path.parent, folded(path.stem)), path)
+    if not best and (manifests := _manifests(files)):
+        if len(manifests) > 1:
+            names = ", ".join(path.relative_to(folder).as_posix() for path in manifests[:10])
+            raise OratureError(f"{folder}: holds several corpora ({names}). Name the ones to use.")
+        return manifests
     tables = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
     if best:
         only_notes = all(path.suffix.lower() == ".txt" for path in best.values())

@@ -129,6 +129,8 @@ class Kind:
 WORDS = Kind("utterance", "word", ("start", "end", "text", "confidence"))
 ALIGNED = Kind("utterance", "word", ("start", "end", "word"), measure="")
 """The words were given, and only their times were found."""
+GIVEN = Kind("utterance", "", ("start", "end", "text"), measure="")
+"""A corpus's own utterances."""
 MACHINE, APPROVAL = "machine-draft", "ok"
 DRAFTS = Kind("utterance", "word", (*WORDS.columns, MACHINE))
 """Each text has a mark beside it, by which a person's changes are told from the machine's words."""

@@ -16,16 +16,30 @@ FAULT = "fault"
 """The key under which a row says what is wrong with it."""
 
 _HEADER_WITHIN_LINES = 50
-# A table may well have translations into several languages.
-_FIRST_COUNTS = ("translation",)
+# A table may well have these twice, as for translations into several languages.
+_FIRST_COUNTS = ("translation", "sentence", "client_id")
 _QUOTED = regex.compile(r'"((?:[^"]|"")*)"')
 
 Row = tuple[int, dict[str, str]]
 
 
+def table_lines(path: Path, keys: Sequence[str] = ()) -> list[str]:
+    """Of a workbook, the one sheet that has any of the columns `keys`."""
+    if path.suffix.lower() != ".xlsx":
+        return read_text(path).split("\n")
+    from orature.corpus.workbook import read_sheets  # Its library is slow to import.
+
+    sheets = read_sheets(path)
+    tops = {name: folded("\t".join(lines[:_HEADER_WITHIN_LINES])) for name, lines in sheets.items()}
+    names = [name for name in sheets if set(keys) & set(tops[name].split("\t"))] or [*sheets]
+    if len(names) > 1:
+        raise OratureError(f"{path}: has several sheets ({', '.join(names)}). Hide all but one.")
+    return sheets[names[0]] if names else []
+
+
 def read_rows(path: Path, columns: Sequence[str], keys: int = 1) -> Iterator[Row]:
     """Each row's number and its cells in `columns`. A header has one of the first `keys`."""
-    lines = read_text(path).split("\n")
+    lines = table_lines(path, columns[:keys])
     if path.suffix.lower() == ".jsonl":
         return _json_rows(path, lines, columns)
     return _delimited_rows(path, lines, columns, keys)
@@ -33,7 +47,7 @@ def read_rows(path: Path, columns: Sequence[str], keys: int = 1) -> Iterator[Row
 
 def read_columns(path: Path) -> list[tuple[int, list[str]]]:
     """The numbered rows of a table with any column names, from its first row of several cells."""
-    lines = read_text(path).split("\n")
+    lines = table_lines(path)
     sample = [line for line in lines if line.strip()][:_HEADER_WITHIN_LINES]
     in_most = (s for s in "\t|;" if sum(s in line for line in sample) > len(sample) / 2)
     try:

@@ -4,12 +4,12 @@ import math
 from pathlib import Path
 
 from orature.corpus.drafts import is_unchecked
-from orature.corpus.media import MediaFinder, absolute
+from orature.corpus.media import MediaFinder, absolute, local
 from orature.corpus.records import MACHINE, Corpus, Seconds, Utterance
 from orature.corpus.rows import FAULT, read_rows
 from orature.errors import OratureError
 
-TABLE_SUFFIXES = (".tsv", ".csv", ".jsonl")
+TABLE_SUFFIXES = (".tsv", ".csv", ".jsonl", ".xlsx")
 
 _COLUMNS = (
     "path",
@@ -21,6 +21,8 @@ _COLUMNS = (
     MACHINE,
     "translation",
     "word_languages",
+    "client_id",
+    "sentence",
 )
 
 
@@ -30,6 +32,8 @@ def read_table(path: Path, finder: MediaFinder, need_text: bool, or_phones: bool
     columns = ("phones", *_COLUMNS) if or_phones else _COLUMNS
     for number, row in read_rows(path, columns, keys=1 + or_phones):
         source = f"{path}, line {number}"
+        if "client_id" in row and "sentence" in row:  # Common Voice
+            row = {"speaker": row["client_id"], "text": row["sentence"]} | row
         if need_text and "text" not in row:
             raise OratureError(f"{path}: has no `text` column. Name the transcript's column so.")
         try:
@@ -47,10 +51,9 @@ def _utterance(row: dict[str, str], table: Path, finder: MediaFinder, source: st
         return Utterance(table, speaker=speaker, source=source, topic=topic, phones=row["phones"])
     if not row.get("path"):
         raise ValueError("has no path. Name the recording in each row")
-    start, end = _seconds(row.get("start", "")) or 0.0, _seconds(row.get("end", ""))
-    if end is not None and end <= start:
-        raise ValueError(f"ends at {end} s but starts at {start} s. Correct the times")
-    media = finder.spelled(absolute(table.parent / row["path"].replace("\\", "/")))
+    start, end = checked_span(row.get("start", ""), row.get("end", ""))
+    in_clips = "client_id" in row and (table.parent / "clips").is_dir()
+    media = finder.spelled(absolute(table.parent / ("clips" * in_clips) / local(row["path"])))
     text = " ".join(row.get("text", "").split())
     return Utterance(
         media,
@@ -64,6 +67,13 @@ def _utterance(row: dict[str, str], table: Path, finder: MediaFinder, source: st
         translation=row.get("translation", ""),
         word_languages=row.get("word_languages", ""),
     )
+
+
+def checked_span(first: str, last: str) -> tuple[Seconds, Seconds | None]:
+    start, end = _seconds(first) or 0.0, _seconds(last)
+    if end is not None and end <= start:
+        raise ValueError(f"ends at {end} s but starts at {start} s. Correct the times")
+    return start, end
 
 
 def _seconds(cell: str) -> Seconds | None:

@@ -1,5 +1,6 @@
 """Choosing the transcript among the tiers of ELAN and Praat files."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -67,6 +68,14 @@ class TierChoice:
 
 
 ANY_TIER = TierChoice()
+
+
+def speakers_tiers(utterances: Sequence[Utterance]) -> list[Tier]:
+    """For formats that hold nothing but each speaker's transcript."""
+    own: dict[str, list[Utterance]] = {}
+    for utterance in (u for u in utterances if 0 <= u.start < u.span[1] < math.inf):
+        own.setdefault(utterance.speaker, []).append(utterance)
+    return [Tier(f"utterance@{name}", said, participant=name) for name, said in own.items()]
 
 
 def speaker_in(tier_name: str) -> str:

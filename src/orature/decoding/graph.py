@@ -1,6 +1,10 @@
 """Build the search graph: CTC topology ∘ pronunciations ∘ grammar."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import copyreg
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import chdir, contextmanager, nullcontext
+from pathlib import Path
 from typing import TypeAlias
 
 import kaldifst
@@ -9,6 +13,42 @@ import numpy as np
 from orature.lm.ngram import END_ID, RESERVED, START_ID, NgramModel
 
 Graph: TypeAlias = kaldifst.StdVectorFst
+
+
+def read_graph(path: Path) -> Graph:
+    with _plainly_named(path) as name:
+        if (graph := Graph.read(name)) is None:
+            raise ValueError(f"{path.name} is no graph")
+    return graph
+
+
+def write_graph(graph: Graph, path: Path) -> None:
+    with _plainly_named(path) as name:
+        if not graph.write(name):
+            raise OSError(f"{path.name} could not be written. Check that the disk has room.")
+
+
+@contextmanager
+def _plainly_named(path: Path) -> Iterator[str]:
+    """OpenFst takes a path as bytes, which Windows reads in a legacy encoding."""
+    plain = str(path).isascii()
+    with nullcontext() if plain else chdir(path.parent):
+        yield str(path) if plain else path.name
+
+
+def _sendable(graph: Graph) -> tuple[Callable[[bytes], Graph], tuple[bytes]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        write_graph(graph, path := Path(scratch, "graph"))
+        return _received, (path.read_bytes(),)
+
+
+def _received(content: bytes) -> Graph:
+    with tempfile.TemporaryDirectory() as scratch:
+        (path := Path(scratch, "graph")).write_bytes(content)
+        return read_graph(path)
+
+
+copyreg.pickle(Graph, _sendable)
 
 
 def compile_lines(lines: Iterable[str]) -> Graph:

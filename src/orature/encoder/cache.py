@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import random
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -24,18 +25,27 @@ def cache_folder() -> Path:
     return Path(named).expanduser() if named else platformdirs.user_cache_path("orature", False)
 
 
+def cache_limit() -> float:
+    """In bytes."""
+    setting = os.environ.get("ORATURE_CACHE_GB") or DEFAULT_LIMIT_GIGABYTES
+    try:
+        return float(setting) * 1e9
+    except ValueError as error:
+        raise OratureError(f"ORATURE_CACHE_GB is “{setting}”. Set it to a number.") from error
+
+
 class FrameCache:
     """Holds at most `ORATURE_CACHE_GB` gigabytes, and drops what was used longest ago."""
 
     def __init__(self, name: str = "frames") -> None:
         self._folder = cache_folder() / name
-        setting = os.environ.get("ORATURE_CACHE_GB") or DEFAULT_LIMIT_GIGABYTES
-        try:
-            self._limit = float(setting) * 1e9
-        except ValueError as error:
-            raise OratureError(f"ORATURE_CACHE_GB is “{setting}”. Set it to a number.") from error
+        self._limit = cache_limit()
         self._added = 0
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        """A cluster's worker has its own cache."""
+        return FrameCache, (self._folder.name,)
 
     def _file(self, key: str) -> str:
         name = hashlib.sha256(key.encode()).hexdigest()[:32]
@@ -76,11 +86,11 @@ class FrameCache:
             os.unlink(self._file(key))
 
     def trim(self) -> None:
-        """Keep to the limit, if anything was added."""
+        """Keep to the limit, give or take a hundredth: a look at every entry takes seconds."""
         with self._lock, suppress(OSError):
-            if not self._added:
+            added, self._added = self._added, 0
+            if added <= random.SystemRandom().random() * self._limit / 100:
                 return
-            self._added = 0
             entries = [(file.stat(), file) for file in self._folder.glob("*/[!.]*")]
             excess = sum(status.st_size for status, _ in entries) - self._limit
             for status, file in sorted(entries, key=lambda entry: entry[0].st_mtime):

@@ -51,8 +51,7 @@ class Encoder:
         if Path(name, _NETWORK).is_file():
             return cls(Path(name))
         digest = _folder_digest(Path(name)) if Path(name).is_dir() else ""
-        key = hashlib.sha256(f"{_EXPORT_VERSION} {digest or name}".encode()).hexdigest()[:16]
-        folder = cache_folder() / "encoders" / key
+        folder = _cached(digest or name)
         with suppress(OratureError, ValueError):
             return cls(folder)
         progress.note(f"Fetching and preparing {name}. This happens once.")
@@ -60,24 +59,36 @@ class Encoder:
 
         network, takes, revision = fetch(name)
         origin = Origin(Path(name).resolve().name if digest else name, revision or digest, takes)
+        with suppress(OratureError, ValueError):  # Another run may have been quicker.
+            return cls(folder)
         with atomic(folder) as draft:
             draft.mkdir()
             (draft / _NETWORK).write_bytes(network)
             (draft / _ORIGIN).write_text(json.dumps(asdict(origin), indent=1), "utf-8")
         return cls(folder)
 
+    @classmethod
+    def adopt(cls, folder: str) -> None:
+        """Take a ready encoder into the cache, as if it had been fetched."""
+        encoder = cls(Path(folder))
+        if not (home := _cached(encoder.origin.name)).exists():
+            with atomic(home) as draft:
+                draft.mkdir()
+                encoder.copy_to(draft)
+
     def copy_to(self, folder: Path) -> None:
         for name in ENCODER_FILES:
             shutil.copyfile(self._folder / name, folder / name)
 
-    def encode(self, samples: Samples) -> Frames:
+    def encode(self, samples: Samples, coarse: bool = False) -> Frames:
         """The frames of a window of up to 30 s. Any thread may call this."""
         padded = np.pad(levelled(samples), (0, -len(samples) % _FRAME))
         if self.origin.takes == "spectrum":
             heard = power_spectrum(padded)
         else:
             heard = np.pad(padded, _OVERHANG // 2)
-        return Frames.of(self._session.run(None, {"input": heard[None]})[0][0])
+        values = self._session.run(None, {"input": heard[None]})[0][0]
+        return Frames.coarse(values) if coarse else Frames.of(values)
 
     def response(self) -> list[float]:
         """A sample of the channels that a rising tone excites."""
@@ -90,6 +101,11 @@ class Encoder:
         """Judged by behaviour, since the same weights may come under any name or revision."""
         own = self.response()
         return len(own) == len(response) and bool(np.corrcoef(own, response)[0, 1] > _SAME_RESPONSE)
+
+
+def _cached(name: str) -> Path:
+    key = hashlib.sha256(f"{_EXPORT_VERSION} {name}".encode()).hexdigest()[:16]
+    return cache_folder() / "encoders" / key
 
 
 def _folder_digest(folder: Path) -> str:

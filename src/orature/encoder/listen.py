@@ -1,6 +1,7 @@
 """Map work over the encoded windows of utterances: on every core, and through the cache."""
 
 import os
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -162,19 +163,21 @@ class Listener:
         return place.length >= _SHORTEST_WINDOW and (place.speech or not self.speech_only)
 
     def _key(self, place: _Place) -> str:
-        return (
-            f"{self.encoder.fingerprint} {place.digest} {place.start} {place.length} {self.speed}"
-        )
+        window = f"{place.digest} {place.start} {place.length} {self.speed}"
+        return f"{self.encoder.fingerprint} {window} packed"
 
     def _frames(self, path: Path, place: _Place) -> Frames:
         if cached := self.cache.get(self._key(place)):
-            return Frames(**cached)
+            with suppress(zlib.error):
+                return Frames.unpacked(cached)
         samples = place.samples
         if samples is None:
             span = place.start / SAMPLE_RATE, (place.start + place.length) / SAMPLE_RATE
             samples = np.concatenate(list(next(cut_spans(self._blocks(path), [span]))))
-        frames = self.encoder.encode(samples if self.speed == 1 else at_speed(samples, self.speed))
-        self.cache.put(self._key(place), vars(frames))
+        frames = self.encoder.encode(
+            samples if self.speed == 1 else at_speed(samples, self.speed), coarse=True
+        )
+        self.cache.put(self._key(place), frames.packed())
         return frames
 
     def _places(self, path: Path, utterances: dict[int, Utterance]) -> Iterator[_Place]:

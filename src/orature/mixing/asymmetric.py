@@ -150,7 +150,7 @@ def _confusions(network: Network, examples: Sequence[Example], units: int) -> Fl
     for example in examples:
         # The head may know this speech by heart, so part of each frame is hidden from it.
         shown = random.random(example.codes.shape[1]) < _CHANNELS_SHOWN
-        heard = heard_units(network, Example(example.codes * shown, example.units))
+        heard = heard_units(network, Example(np.asarray(example.codes) * shown, example.units))
         for step in Levenshtein.opcodes(example.units.tolist(), heard):
             if step.tag in ("equal", "replace"):
                 said = example.units[step.src_start : step.src_end]
@@ -164,5 +164,6 @@ def _centres(network: Network, examples: Sequence[Example], units: int) -> Float
     for example in examples:
         frames = align_units(log_probs_of(network, example), example.units.tolist())
         if frames is not None:
-            np.add.at(sums, example.units, example.codes[frames[:, 0]] - example.codes.mean(0))
+            codes = np.asarray(example.codes)
+            np.add.at(sums, example.units, codes[frames[:, 0]] - codes.mean(0))
     return np.asarray(sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9))

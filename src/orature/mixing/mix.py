@@ -12,6 +12,7 @@ from orature.acoustic.head import Head
 from orature.corpus.read import Sources, as_paths, read_corpus
 from orature.corpus.records import Utterance
 from orature.corpus.tiers import ANY_TIER, TierChoice
+from orature.encoder.spreading import audio_seconds
 from orature.errors import OratureError
 from orature.files import PathLike
 from orature.lm.kneser_ney import estimate
@@ -27,7 +28,7 @@ from orature.mixing.texts import read_lines
 from orature.progress import QUIET, Progress
 from orature.recognizer.further import Basis, apart, new_folder
 from orature.recognizer.language import Language, build_language
-from orature.recognizer.material import Sample
+from orature.recognizer.material import Sample, announce_training
 from orature.recognizer.tuning import search_cost, tune
 from orature.scoring.score import Score
 from orature.spelling.tokens import unit_of
@@ -99,8 +100,10 @@ def mix(
     spoken = read_corpus(embedded_speech) if embedded_speech else None
     translations = _translations(corpus, translation_tiers) if translation_tiers else []
     given = pairs or written or spoken or translations
-    if not (given or any(u.translation for u in read_corpus(corpus, tiers).utterances)):
+    utterances = read_corpus(corpus, tiers).utterances
+    if not (given or any(utterance.translation for utterance in utterances)):
         raise OratureError(NO_SOURCE)
+    announce_training(progress, audio_seconds(utterances), jobs, effort / 2)
     basis = Basis.of(model, corpus, dev, text, tiers, jobs, progress)
     foreign = apart(basis.gatherer.samples(spoken, "embedded"), basis.dev) if spoken else []
     written += [han_apart(sample.words) for sample in foreign]

@@ -10,7 +10,7 @@ from orature.corpus.media import absolute
 from orature.corpus.records import Transcript
 from orature.errors import OratureError
 from orature.files import PathLike, atomic, read_bytes, refuse_existing, write_text
-from orature.output import elan, flextext, subtitles, tables, textgrid
+from orature.output import elan, flextext, subtitles, tables, textgrid, toolkits
 from orature.output.layout import distinct_names
 
 Writers = Mapping[str, Callable[[Transcript, Path], str]]
@@ -27,11 +27,12 @@ _FOR_MANY: dict[str, Callable[[Sequence[Transcript]], str]] = {
     "jsonl": tables.json_lines,
     "ctm": tables.ctm,
 }
-FORMATS = (*_FOR_ONE, *_FOR_MANY)
+_FOLDERS = {"kaldi": toolkits.kaldi, "lhotse": toolkits.lhotse}
+FORMATS = (*_FOR_ONE, *_FOR_MANY, *_FOLDERS)
 # The formats that people work in: how to know one, and how to know that Orature wrote it.
 _ANNOTATIONS = {
     "flextext": (b"<interlinear-text", b"<!--Orature-->"),
-    "eaf": (b"<ANNOTATION_DOCUMENT", b'AUTHOR="Orature"'),
+    "eaf": (b"<ANNOTATION_DOCUMENT", b'AUTHOR="Orature"|"generator">Orature<'),
     "textgrid": (b"ooTextFile", b'name = "(utterance|hit-score|topic-confidence)'),
 }
 _DATE = re.compile(rb' DATE="[^"]*"')
@@ -95,11 +96,21 @@ class Destination:
             )
         if self._single and self._format in _FOR_ONE and len(recordings) > 1:
             raise OratureError(f"{output}: this format holds one recording. Give a folder for -o.")
-        if self._single:
+        if self._format in _FOLDERS:
+            self._single = True
+            self._check_folder()
+        elif self._single:
             self._check(self._output)
         elif self._output.is_file():
             raise OratureError(f"{output}: is a file. Give a folder, or a name such as out.tsv.")
         (self._output.parent if self._single else self._output).mkdir(parents=True, exist_ok=True)
+
+    @property
+    def is_per_recording(self) -> bool:
+        return not self._single
+
+    def has(self, recording: Path) -> bool:
+        return not self._single and self._file_for(recording).exists()
 
     def check(self, recording: Path) -> None:
         """Raise if this recording's result would replace something."""
@@ -119,12 +130,23 @@ class Destination:
         self._write(file, content_for(file))
 
     def finish(self) -> None:
-        if self._held:
+        if self._held and self._format in _FOLDERS:
+            with atomic(self._output) as draft:
+                draft.mkdir()
+                for name, content in _FOLDERS[self._format](self._held).items():
+                    (draft / name).write_bytes(content)
+                self._check_folder()
+        elif self._held:
             self._write(self._output, _FOR_MANY[self._format](self._held))
 
     def _file_for(self, recording: Path) -> Path:
         suffix = "TextGrid" if self._format == "textgrid" else self._format
         return self._output if self._single else self._output / f"{self._names[recording]}.{suffix}"
+
+    def _check_folder(self) -> None:
+        """These files bear no sign of who wrote them, so even --force replaces none."""
+        if self._output.is_file() or (self._output.is_dir() and any(self._output.iterdir())):
+            raise OratureError(f"{self._output}: already exists. Name a new folder for -o.")
 
     def _check(self, file: Path) -> None:
         if file.resolve() in self._inputs:

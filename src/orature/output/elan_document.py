@@ -59,6 +59,11 @@ class Document:
         link_relatively(link, "RELATIVE_MEDIA_URL", media, destination)
         self.header.insert(0, link)
 
+    def sign(self) -> None:
+        """Mark a copy of somebody's file as a result, which `--force` may then replace."""
+        if self.header.find("PROPERTY[@NAME='generator']") is None:
+            SubElement(self.header, "PROPERTY", NAME="generator").text = AUTHOR
+
     def _only(self, tag: str) -> Element:
         found = self.root.find(tag)
         return self._placed(Element(tag)) if found is None else found

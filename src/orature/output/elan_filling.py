@@ -3,14 +3,14 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count, pairwise
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from orature.corpus import elan
 from orature.corpus.media import MediaFinder, folded
-from orature.corpus.records import OTHER_TIER, Seconds, Segment, Transcript, Utterance, Word
+from orature.corpus.records import Seconds, Segment, Transcript, Utterance, Word
 from orature.corpus.tiers import TierChoice
 from orature.corpus.timeline import Span, Timeline
 from orature.corpus.xml_files import parsed
@@ -23,7 +23,7 @@ from orature.output.elan_document import (
     link_relatively,
     slots_of,
 )
-from orature.output.elan_hierarchy import Hierarchy, names_of, speaker_of
+from orature.output.elan_hierarchy import Hierarchy, names_of, sets_aside, speaker_of
 
 _LINKS = {"MEDIA_DESCRIPTOR": "MEDIA_URL", "LINKED_FILE_DESCRIPTOR": "LINK_URL"}
 
@@ -35,6 +35,7 @@ class _Blank:
     tier: Element
     annotations: list[Element]
     span: Span
+    anyones: bool = False
 
 
 class OwnFile:
@@ -51,29 +52,63 @@ class OwnFile:
             self.media, self._document = media, Document(root, origin_ms / 1000)
             self._hierarchy = Hierarchy(self._document, tiers, path)
             self._children = _children_of(root, self._document)
-            self._blanks = [b for tier in self._hierarchy.transcripts for b in self._blank(tier)]
+            self._blanks = [*self._all_blanks()]
+        self.written: list[Segment] = []
+
+    @property
+    def tier_names(self) -> list[str]:
+        return [tier.attrib["TIER_ID"] for tier in self._hierarchy.transcripts]
 
     def blanks(self) -> list[Utterance]:
         """The stretches that the user has segmented, and not transcribed."""
+        speakers = ("" if blank.anyones else speaker_of(blank.tier) for blank in self._blanks)
         return [
-            Utterance(self.media, *b.span, speaker=speaker_of(b.tier), source=self._place(b))
-            for b in self._blanks
+            Utterance(self.media, *blank.span, speaker=speaker, source=self._place(blank))
+            for blank, speaker in zip(self._blanks, speakers, strict=True)
         ]
 
-    def filled(self, texts: dict[int, Segment], found: Sequence[Segment], destination: Path) -> str:
-        """`texts` are for the blanks, by number. Of `found`, what nobody has annotated is added."""
-        tiers = self._tiers_by_speaker(found)
-        new = list(self._outside_annotations(found))
+    def filled(
+        self,
+        texts: dict[int, Segment],
+        found: Sequence[Segment],
+        destination: Path,
+        apart: bool = False,
+    ) -> str:
+        """`texts` are for the blanks, by number. Of `found`, what nobody has annotated is added.
+
+        Speakers who were heard `apart`, on their own microphones, are surely named and may overlap.
+        """
+        tiers = self._tiers_by_speaker([*found, *texts.values()], [] if apart else found)
+        new = self._not_annotated(found, tiers if apart else None)
         for number, segment in texts.items():
+            blank = self._blanks[number]
             if segment.text:
-                self._write(self._blanks[number], segment)
+                root = self._hierarchy.lineage(blank.tier)[0]
+                own = [t for t in tiers[segment.speaker] if root in self._hierarchy.lineage(t)]
+                self._write(
+                    replace(blank, tier=own[0]) if blank.anyones and own else blank, segment
+                )
         self._add([segment for segment in new if segment.text], tiers)
-        add_other_language(self._document, new)
+        unmarked = self._timeline(*self._set_aside()).outside(texts.values())
+        add_other_language(self._document, sorted([*new, *unmarked], key=lambda s: s.start))
         if self._is_template:
             self._document.begin(self.media, destination)
         else:
+            self._document.sign()
             self._keep_links(destination)
         return self._document.text()
+
+    def _all_blanks(self) -> Iterator[_Blank]:
+        """Where speakers' tiers share a parent, it is blank once, and only if none has used it."""
+        transcripts = self._hierarchy.transcripts
+        under: dict[Element, list[_Blank]] = {}
+        for blank in (blank for tier in transcripts for blank in self._blank(tier)):
+            under.setdefault(blank.annotations[-1], []).append(blank)
+        for blank, *others in under.values():
+            parent = self._hierarchy.lineage(blank.tier)[len(blank.annotations) - 1]
+            sharing = [tier for tier in transcripts if parent in self._hierarchy.lineage(tier)]
+            if len(sharing) == 1 + len(others):
+                yield replace(blank, anyones=bool(others))
 
     def _place(self, blank: _Blank) -> str:
         return f"{self.path}, tier {blank.tier.attrib['TIER_ID']} at {blank.span[0]:.2f} s"
@@ -97,29 +132,53 @@ class OwnFile:
         annotations = (each for root in roots for each in root.iterfind("ANNOTATION/*"))
         return Timeline([*also, *filter(None, map(self._document.span, annotations))])
 
-    def _outside_annotations(self, segments: Sequence[Segment]) -> Iterator[Segment]:
-        tiers = self._document.root.iterfind("TIER")
-        set_aside = [tier for tier in tiers if tier.attrib["TIER_ID"].startswith(OTHER_TIER)]
-        before = (0.0, self._document.origin)
-        return self._timeline(*self._hierarchy.transcripts, *set_aside, also=[before]).outside(
-            segments
-        )
+    def _set_aside(self) -> list[Element]:
+        return [*filter(sets_aside, self._document.root.iterfind("TIER"))]
 
-    def _tiers_by_speaker(self, segments: Sequence[Segment]) -> dict[str, list[Element]]:
+    def _not_annotated(
+        self, segments: Sequence[Segment], own: dict[str, list[Element]] | None
+    ) -> list[Segment]:
+        """On each speaker's `own` tiers, or on anybody's: an interviewer's may not be chosen."""
+        transcripts, before = self._hierarchy.transcripts, [(0.0, self._document.origin)]
+        kinds = {self._hierarchy.lineage(t)[0].get("LINGUISTIC_TYPE_REF") for t in transcripts}
+        alike = (
+            t for t in self._document.root.iterfind("TIER") if t.get("LINGUISTIC_TYPE_REF") in kinds
+        )
+        anybodys = [*transcripts, *self._set_aside(), *filter(speaker_of, alike)]
+        new: list[Segment] = []
+        for speaker in dict.fromkeys(segment.speaker for segment in segments):
+            theirs = [tier for tier in anybodys if folded(speaker) in names_of(tier)]
+            tiers = anybodys if own is None else [*own[speaker], *theirs]
+            new += self._timeline(*tiers, also=before).outside(
+                s for s in segments if s.speaker == speaker
+            )
+        return new
+
+    def _tiers_by_speaker(
+        self, segments: Sequence[Segment], evidence: Sequence[Segment]
+    ) -> dict[str, list[Element]]:
         """By name or, for a voice that the user has annotated already, by where they put it."""
         transcripts = self._hierarchy.transcripts
-        timelines = {tier: self._timeline(tier) for tier in transcripts}
-        speakers = list(dict.fromkeys(segment.speaker for segment in segments if segment.text))
+        shared: dict[Element, Counter[str]] = {tier: Counter() for tier in transcripts}
+        for tier, counts in shared.items():
+            timeline = self._timeline(tier)
+            counts.update(
+                s.speaker for s in evidence if timeline.shared(s.start, s.end) > s.seconds / 2
+            )
+        talking = {segment.speaker for segment in segments if segment.text}
         found: dict[str, list[Element]] = {}
-        for speaker in speakers:
-            shared: Counter[Element] = Counter()
-            for segment in (each for each in segments if each.speaker == speaker):
-                for tier, timeline in timelines.items():
-                    if timeline.shared(segment.start, segment.end) > segment.seconds / 2:
-                        shared[tier] += 1
+        for speaker in dict.fromkeys(segment.speaker for segment in segments):
+            everywhere = sum(counts[speaker] for counts in shared.values())
+            # A named tier is this voice's only if most of it is, and no voice has its name.
+            used = [
+                tier
+                for tier, counts in shared.items()
+                if counts[speaker] > everywhere / 2
+                and not names_of(tier) & set(map(folded, talking))
+                if counts[speaker] > counts.total() / 2 or not speaker_of(tier)
+            ]
             named = [tier for tier in transcripts if folded(speaker) in names_of(tier)]
-            used = [tier for tier, times in shared.items() if times > shared.total() / 2]
-            nameless = [tier for tier in transcripts if len(speakers) == 1 and not speaker_of(tier)]
+            nameless = [tier for tier in transcripts if len(talking) == 1 and not speaker_of(tier)]
             found[speaker] = (named or used or nameless or transcripts[: not speaker])[:1]
         return found
 
@@ -146,6 +205,7 @@ class OwnFile:
         lineage, chain = self._hierarchy.lineage(blank.tier), list(blank.annotations)
         for tier in lineage[len(chain) :]:
             chain += self._under(chain[-1], tier, [Word("", *blank.span)], blank.span)
+        self.written.append(segment)
         chain[-1][:] = [Element("ANNOTATION_VALUE")]
         chain[-1][0].text = segment.text
         for tier, annotation in reversed([*zip(lineage, chain, strict=True)]):

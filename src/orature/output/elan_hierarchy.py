@@ -16,9 +16,15 @@ from orature.output.elan_document import ASSOCIATION, SYMBOLIC_PARTS, Document
 
 # What linguists call a transcript's tier, the surest names first.
 _TRANSCRIPT_NAMES = (
-    r"orth\w*|ort|tx|txt|transcri\w*|transkri\w*|trs",
-    r"utterances?|speech|spch|text|texte|texto|phrases?|sentences?|default",
+    r"orth\w*|ort|tx|txt|transcri[cpçs]\w*|transkrip\w*|trs",
+    r"utterances?|speech|spch|text|texte|texto|phrases?|sentences?",
 )
+_OTHER_NAMES = (
+    r"ft|gls|gloss\w*|transl\w*|trad\w*|notes?|nt|comments?|title|paragraph|confidence|language"
+    r"|draft|phone"
+)
+# ELAN names the tiers that it imports from FLEx as in `A_phrase-txt-mdw`.
+_FLEX_SPEAKER = regex.compile(r"^[^_@]*(?=_(?:paragraph|[\p{L} ]+-\p{L}+-))")
 _WORD_NAMES = r"words?|wd|wrd|wort|w[öo]rter|mots?|palabras?|tok|tokens?"
 _ID_NAMES = r"ref|id|segnum"
 
@@ -66,7 +72,7 @@ class Hierarchy:
         theirs -= set(self.lineage(pattern))
         waiting: list[tuple[Element, Element | None]] = [(self.lineage(pattern)[0], None)]
         for tier, parent in waiting:
-            name = _renamed(tier, speaker)
+            name = _renamed(tier, speaker) if speaker else tier.attrib["TIER_ID"]
             names = chain([name], (f"{name}#{number}" for number in count(2)))
             name = next(name for name in names if name not in self._tiers)
             copy = self._document.add_tier(
@@ -88,26 +94,30 @@ class Hierarchy:
         return (tier for tier in self._tiers.values() if tier.get("PARENT_REF") == name)
 
     def _chosen(self, choice: TierChoice, path: Path) -> list[Element]:
-        def constraints(tier: Element) -> set[str]:
-            return set(map(self.constraint, self.lineage(tier)))
-
-        possible = [
-            tier
-            for name, tier in self._tiers.items()
-            if SYMBOLIC_PARTS not in constraints(tier) and not self._is_coded(tier)
-            if not name.startswith(OTHER_TIER)
-        ]
-        chosen = [tier for tier in possible if choice.accepts(_described(tier))]
+        tiers = [t for t in self._tiers.values() if not self._is_coded(t) and not sets_aside(t)]
+        chosen = [tier for tier in tiers if choice.accepts(_described(tier))]
+        for name in [choice.names] if isinstance(choice.names, str) else choice.names:
+            if not any(TierChoice([name]).accepts(_described(tier)) for tier in chosen):
+                raise OratureError(f"{path}: has no tier {name} for text. Check --tier.")
         if not choice.names:
-            whole = [tier for tier in chosen if constraints(tier) <= {"", ASSOCIATION}]
-            chosen = _evident(whole or chosen)
+            unfit = f"{_OTHER_NAMES}|{_WORD_NAMES}|{_ID_NAMES}|morph\\w*"
+            chosen = _evident([tier for tier in chosen if not _is_called(_role(tier), unfit)])
         if not chosen:
-            names = ", ".join(tier.attrib["TIER_ID"] for tier in possible)
             raise OratureError(
-                f"{path}: it is not clear which tier takes the transcript. Name it with --tier, "
-                f"with * for the speaker. These could: {names or 'none'}."
+                f"{path}: it is not clear which tier takes the transcript. Add one in ELAN, or "
+                f"name it with --tier, with * for the speaker: {', '.join(self._tiers)}."
             )
+        for tier in chosen:
+            if SYMBOLIC_PARTS in map(self.constraint, self.lineage(tier)):
+                raise OratureError(
+                    f"{path}: {tier.attrib['TIER_ID']} holds parts with no times of their own, so "
+                    "it cannot take utterances. Name another tier with --tier, or add one in ELAN."
+                )
         return chosen
+
+
+def sets_aside(tier: Element) -> bool:
+    return tier.attrib["TIER_ID"].startswith(OTHER_TIER)
 
 
 def speaker_of(tier: Element) -> str:
@@ -127,6 +137,8 @@ def _described(tier: Element) -> Tier:
 
 def _renamed(tier: Element, speaker: str) -> str:
     name, old = tier.attrib["TIER_ID"], tier.get("PARTICIPANT")
+    if _FLEX_SPEAKER.match(name):
+        return _FLEX_SPEAKER.sub(lambda _: speaker.replace("_", " "), name, count=1)
     if old and "@" not in name:
         apart = rf"(?<![\p{{L}}\d]){regex.escape(old)}(?![\p{{L}}\d])"
         if (renamed := regex.sub(apart, lambda _: speaker, name, count=1)) != name:
@@ -145,12 +157,16 @@ def _is_called(name: str, names: str) -> bool:
 
 def _evident(tiers: list[Element]) -> list[Element]:
     """The tiers that play one role for different speakers, if only one role can be meant."""
-    labels: list[Callable[[Element], str]] = [_role, lambda tier: _described(tier).kind]
-    called = (
-        [tier for tier in tiers if _is_called(label(tier), names)]
-        for label in labels
-        for names in _TRANSCRIPT_NAMES
-    )
-    found = next(filter(None, called), tiers)
+
+    def called(label: Callable[[Element], str]) -> list[Element]:
+        each = ([t for t in tiers if _is_called(label(t), names)] for names in _TRANSCRIPT_NAMES)
+        return next(filter(None, each), [])
+
+    if not (found := called(_role)):
+        roots = [tier for tier in tiers if not tier.get("PARENT_REF")]
+        found = called(lambda tier: _described(tier).kind) or roots
+        # ELAN begins every file with this tier, and people leave it there.
+        found = [t for t in found if len(t) or t.attrib["TIER_ID"] != "default"] or found
+        found = [*filter(speaker_of, found)] or found
     speakers = [speaker_of(tier) for tier in found]
     return found if len(set(speakers)) == len(speakers) else []

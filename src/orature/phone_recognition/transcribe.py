@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from orature.batch.run import Results, run_batch
+from orature.batch.run import Archive, Results, run_batch
 from orature.batch.segments import transcripts, window_by_window
 from orature.corpus.read import Sources, read_audio
 from orature.corpus.records import PHONES, Segment, Transcript, Utterance
@@ -11,7 +11,7 @@ from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.encoder.frames import Frames
 from orature.encoder.listen import Encoded, Listener
 from orature.errors import OratureError
-from orature.files import PathLike, refuse_existing, write_text
+from orature.files import PathLike, identity, refuse_existing, write_text
 from orature.output.page import check_page
 from orature.phone_recognition.chart_page import chart_page
 from orature.phone_recognition.clusters import Clusters, Pairs, pairs_in
@@ -42,11 +42,13 @@ def phones(
     file_format: str | None = None,
     tiers: TierChoice = ANY_TIER,
     jobs: int | None = None,
+    cluster: str | None = None,
     force: bool = False,
     progress: Progress = QUIET,
 ) -> Results:
-    """Find timed phones, which are the `words` of each segment. `output` is as for `transcribe`.
+    """Find timed phones, which are the `words` of each segment.
 
+    `output` and `cluster` are as for `transcribe`.
     `units` is `ipa` (the default), `english`, `mandarin` or `clusters`. Clusters are found in the
     audio itself, unless `clusters` names a file that `save_clusters` wrote. `inventory` is a file
     of the only phones to write. `chart` names a web page to write, with counts and examples.
@@ -62,15 +64,20 @@ def phones(
     models = PhoneModels(phone_models)
     listener = Listener(models.encoder(encoder, progress), jobs, speech_only=True)
 
+    def found_clusters() -> Clusters | None:
+        found = known or find_clusters(models, listener, everything, progress)
+        if save_clusters:
+            found.save(Path(save_clusters))
+        return found
+
+    # Clusters come from all the audio together, so a cluster's workers must be given them.
+    everything = corpus.utterances if units == "clusters" else []
+    ready = found_clusters() if cluster and everything else None
+
     def job(utterances: Sequence[Utterance]) -> Iterator[Transcript | str]:
-        found = known
         if not utterances:
             return
-        if units == "clusters":
-            found = known or find_clusters(models, listener, corpus.utterances, progress)
-            if save_clusters:
-                found.save(Path(save_clusters))
-        read = reader(models, units, own, found)
+        read = reader(models, units, own, ready or (found_clusters() if everything else None))
 
         def recognise(window: Encoded) -> Segment:
             return as_segment(read(window.frames), window)
@@ -79,7 +86,13 @@ def phones(
             listener, recognise, window_by_window, progress, "Finding phones", utterances, PHONES
         )
 
-    results = run_batch(job, corpus, output, file_format, force)
+    files = (
+        identity(Path(file))
+        for file in (inventory, clusters, *(u.path for u in everything))
+        if file
+    )
+    archive = Archive((models.fingerprint, units, *files), jobs, cluster, progress)
+    results = run_batch(job, corpus, output, file_format, force, archive=archive)
     if chart and results.transcripts:
         in_ipa = {} if own else ALPHABETS.get(units, {})
         write_text(Path(chart), chart_page(results.transcripts, in_ipa))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from orature.batch.run import Job, Results
+from orature.batch.run import Archive, Job, Results
 from orature.corpus.media import files_under
 from orature.corpus.read import Sources, as_paths
 from orature.corpus.records import Transcript, Utterance
@@ -16,7 +16,14 @@ from orature.output.elan_filling import OwnFile
 
 
 def fill(
-    job: Job, sources: Sources, output: PathLike, tiers: TierChoice, only_empty: bool, force: bool
+    job: Job,
+    sources: Sources,
+    output: PathLike,
+    tiers: TierChoice,
+    only_empty: bool,
+    apart: bool,
+    force: bool,
+    archive: Archive,
 ) -> Results:
     results = Results()
     files = list(dict.fromkeys(_elan_files(as_paths(sources))))
@@ -24,37 +31,38 @@ def fill(
     destination = Destination(output, files, file_format="eaf", force=force, inputs=inputs)
     utterances: list[Utterance] = []
     rows: dict[Path, list[tuple[Path, range]]] = {}
+    names: dict[str, None] = {}
     for file in files:
-        try:
+        with results.noting_problems():
             destination.check(file)
-            own = OwnFile(file, tiers)
-        except (OratureError, OSError) as error:
-            results.problems.append(str(error))
-            continue
-        first = len(utterances)
-        utterances += own.blanks()
-        rows.setdefault(own.media, []).append((file, range(first, len(utterances))))
+            own, first = OwnFile(file, tiers), len(utterances)
+            names |= dict.fromkeys(own.tier_names)
+            utterances += own.blanks()
+            rows.setdefault(own.media, []).append((file, range(first, len(utterances))))
+    if names:
+        archive.progress.note(
+            f"The text goes on: {', '.join([*names][:20])}. --tier chooses otherwise."
+        )
     spans = len(utterances)
     utterances += [] if only_empty else map(Utterance, rows)
     heard = {utterance.path for utterance in utterances}
     finished = [Transcript(media, ()) for media in rows if media not in heard]
-    for outcomes in (finished, job(utterances)):
+    for outcomes in (finished, archive.outcomes(job, utterances, range(len(utterances)))):
         for outcome in outcomes:
             if isinstance(outcome, str):
                 results.problems.append(outcome)
                 continue
-            results.transcripts.append(outcome)
             found = [segment for segment in outcome.segments if segment.row >= spans]
             for file, blanks in rows[outcome.path]:
                 texts = {s.row - blanks.start: s for s in outcome.segments if s.row in blanks}
-                try:
+                with results.noting_problems():
                     # Read anew, so that only one file at a time is in memory.
                     own = OwnFile(file, tiers)
                     if own.blanks() != utterances[blanks.start : blanks.stop]:
                         raise OratureError(f"{file}: was changed meanwhile. Run this again.")
-                    destination.put(file, partial(own.filled, texts, found))
-                except (OratureError, OSError) as error:
-                    results.problems.append(str(error))
+                    destination.put(file, partial(own.filled, texts, found, apart=apart))
+                    written = sorted(own.written, key=lambda segment: segment.start)
+                    results.transcripts.append(Transcript(own.media, tuple(written)))
     return results
 
 

@@ -17,11 +17,11 @@ from orature.errors import OratureError
 from orature.files import PathLike, atomic, write_text
 from orature.lm.ngram import RESERVED, NgramModel, Sentence
 from orature.lm.text import Text
-from orature.model_folders import check_output, trained_speakers
+from orature.model_folders import DEV_FILE, check_output, trained_speakers
 from orature.parallel import ordered_map
 from orature.progress import Progress
 from orature.recognizer.material import Gatherer, Sample
-from orature.recognizer.model import DEV_FILE, OWN_FILES, REPORT_FILE, Model, training_facts
+from orature.recognizer.model import OWN_FILES, REPORT_FILE, Model, training_facts
 from orature.recognizer.tuning import DevUtterance, dev_score
 from orature.scoring.score import Score
 

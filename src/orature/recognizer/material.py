@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +12,8 @@ from orature.corpus.records import Corpus, Seconds, Utterance
 from orature.corpus.usable import past_the_end, reason_to_leave_out, split_off_dev, text_too_long
 from orature.decoding.ctc import frames_needed
 from orature.encoder.listen import Encoded, Listener
+from orature.encoder.spill import MEMORY_BYTES, Spill
+from orature.encoder.spreading import announce
 from orature.errors import OratureError
 from orature.parallel import ordered_map
 from orature.progress import Progress
@@ -23,6 +25,7 @@ from orature.voices.model import Voices
 from orature.voices.network import VoiceNetwork
 
 _LONG_ANNOTATION: Seconds = 30
+_WINDOWS_PER_VOICE = 1500
 _SPEEDS = (0.88, 1.12)
 # At each speed. Large corpora gain least from the copies, and they cost time and memory.
 _MOST_SPEECH_COPIED: Seconds = 75 * 60
@@ -49,6 +52,25 @@ class Sample:
         speech = [window for window in self.windows if window.speech]
         fits = sum(len(window.frames) for window in speech) > 2 * len(self.utterance.text)
         return speech if self.seconds > _LONG_ANNOTATION and fits else self.windows
+
+
+def announce_training(
+    progress: Progress,
+    seconds: Seconds,
+    jobs: int | None,
+    effort: float = 1,
+    rounds_of_decoding: int = 0,
+) -> None:
+    """By the times of the benchmarks, on two cores with no bfloat16."""
+    hours = seconds / 3600
+    minutes = 1 + 5.5 * effort * hours ** (2 / 3) + 0.7 * hours * rounds_of_decoding
+    announce(progress, seconds, jobs, 60 * minutes, max(2 * (hours * 185e6 - MEMORY_BYTES), 0))
+
+
+def keeper() -> Callable[[Encoded], Encoded]:
+    """Keeps windows for later, on the disk once there are many."""
+    spill = Spill()
+    return lambda w: replace(w, frames=replace(w.frames, codes=spill.kept(w.frames.codes)))
 
 
 @dataclass
@@ -96,6 +118,9 @@ class Gatherer:
     ) -> Voices:
         """The samples' speakers, and the contact language if there are examples of it."""
         speech = [(s.utterance.speaker, w.frames) for s in samples for w in s.windows if w.speech]
+        counts = Counter(name for name, _ in speech)
+        draw = random.Random(0)
+        speech = [each for each in speech if draw.random() * counts[each[0]] < _WINDOWS_PER_VOICE]
         spoken = ordered_map(lambda s: (s[0], network.steps(s[1])), speech, self.listener.jobs)
         return learn_voices(network, [*spoken], other, self.listener, self.problems, self.progress)
 
@@ -103,7 +128,7 @@ class Gatherer:
         self, utterances: list[Utterance], listener: Listener, stage: str, problems: list[str]
     ) -> list[Sample]:
         samples: dict[int, Sample] = {}
-        for heard in listener.map(lambda window: window, utterances, self.progress, stage):
+        for heard in listener.map(keeper(), utterances, self.progress, stage):
             if heard.error:
                 problems.append(heard.error)
                 continue
@@ -146,10 +171,12 @@ def taken_as_examples(
 ) -> list[Example]:
     """Empties `samples` as it goes, so that the frames are not in memory twice."""
     ids = {unit: index for index, unit in enumerate(units)}
-    examples = []
+    examples, spill = [], Spill()
     while samples:
         sample = samples.pop()
         codes = np.concatenate([standardiser.codes(window.frames) for window in sample.learned])
         said = map(unit_of, speller.sentence(sample.words))
-        examples.append(Example(codes, np.array([ids[unit] for unit in said if unit in ids])))
+        examples.append(
+            Example(spill.kept(codes), np.array([ids[unit] for unit in said if unit in ids]))
+        )
     return examples

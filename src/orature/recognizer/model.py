@@ -1,26 +1,27 @@
 """A trained recogniser, and the folder that holds it."""
 
 import json
+import uuid
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import kaldifst
-
 from orature.acoustic.head import NETWORK_FILE, WEIGHTS_FILE, Head
 from orature.corpus.records import Utterance
 from orature.decoding.decoder import Decoder, Weights
+from orature.decoding.graph import read_graph, write_graph
 from orature.encoder.encoder import ENCODER_FILES, Encoder
 from orature.errors import OratureError
-from orature.files import PathLike, read_text, write_text
+from orature.files import PathLike, content_digest, read_text, write_text
 from orature.lm.arpa import write_arpa
 from orature.lm.mixture import MIXED_FILES, MixedModel
 from orature.lm.ngram import NgramModel
 from orature.lm.recurrent import RecurrentModel
 from orature.lm.words import WordModel
 from orature.model_folders import (
+    DEV_FILE,
     RECOGNISER_FORMAT,
     RECOGNISER_MANIFEST,
     checked_manifest,
@@ -32,7 +33,6 @@ from orature.text.rules import Rules
 from orature.voices.model import VOICE_FILES, Voices
 
 MANIFEST = RECOGNISER_MANIFEST
-DEV_FILE = "dev.jsonl"
 REPORT_FILE = "report.html"
 
 _GRAPH = "graph.fst"
@@ -68,13 +68,17 @@ class Model:
     letters: LetterMap
     """The phones that each letter stands for. It is empty with no phone model to guess by."""
     voices: Voices | None = None
+    fingerprint: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)
+    """The same for each loading of one folder, and new for a model that is changed in memory."""
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":
         """Open a model's folder. Nothing in it is run as code, and no other file is read."""
         folder = Path(path)
         with checked_manifest(folder, MANIFEST, RECOGNISER_FORMAT, "train") as manifest:
-            return cls._read(folder, manifest)
+            model = cls._read(folder, manifest)
+        object.__setattr__(model, "fingerprint", content_digest(folder / MANIFEST))
+        return model
 
     @classmethod
     def _read(cls, folder: Path, manifest: dict[str, Any]) -> "Model":
@@ -86,7 +90,7 @@ class Model:
         ]
         tokens = NgramModel.load(folder / _TOKENS)
         decoder = Decoder(
-            kaldifst.StdVectorFst.read(str(folder / _GRAPH)),
+            read_graph(folder / _GRAPH),
             manifest["units"],
             tokens,
             RecurrentModel((folder / _RECURRENT).read_bytes(), tokens.ids),
@@ -105,8 +109,7 @@ class Model:
         """Complete a folder that already holds the head."""
         decoder = self.decoder
         self.encoder.copy_to(folder)
-        if not decoder.graph.write(str(folder / _GRAPH)):
-            raise OSError(f"{_GRAPH} could not be written. Check that the disk has room.")
+        write_graph(decoder.graph, folder / _GRAPH)
         decoder.tokens.save(folder / _TOKENS)
         (folder / _RECURRENT).write_bytes(decoder.recurrent.network)
         for (words, spelling), word_model in zip(_WORD_MODELS, decoder.word_models, strict=False):

@@ -11,6 +11,7 @@ from orature.corpus.texts import read_sentences
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.encoder.encoder import DEFAULT_ENCODER, Encoder
 from orature.encoder.listen import Listener
+from orature.encoder.spreading import audio_seconds
 from orature.files import PathLike, atomic
 from orature.lm.text import Text
 from orature.model_folders import check_output
@@ -18,7 +19,12 @@ from orature.phone_recognition.letters import read_letters
 from orature.phone_recognition.models import PhoneModels
 from orature.progress import QUIET, Progress
 from orature.recognizer.language import build_language, read_word_model
-from orature.recognizer.material import Gatherer, taken_as_examples, train_and_dev
+from orature.recognizer.material import (
+    Gatherer,
+    announce_training,
+    taken_as_examples,
+    train_and_dev,
+)
 from orature.recognizer.model import OWN_FILES, Model, corrected_letters
 from orature.recognizer.tuning import DevUtterance, dev_score, tune
 from orature.scoring.score import Score
@@ -92,6 +98,7 @@ def train(
     else:
         listener = Listener(Encoder.named(str(encoder or DEFAULT_ENCODER), progress), jobs)
     network = (needed_network if examples else VoiceNetwork.for_encoder)(listener.encoder)
+    announce_training(progress, audio_seconds(transcribed.utterances), jobs, effort)
     gatherer = Gatherer(listener, rules, speller, progress, [])
     samples, dev_samples = train_and_dev(
         gatherer.samples(transcribed, "training"),
@@ -105,6 +112,9 @@ def train(
     seconds, dev_seconds = (sum(s.seconds for s in part) for part in (samples, dev_samples))
     progress.note(f"Training on {seconds / 60:.1f} minutes, with {dev_seconds / 60:.1f} for dev.")
     units = unit_inventory(token for words in transcripts for token in speller.sentence(words))
+    listed = (token for ways in speller.lexicon.values() for way in ways for token in way)
+    if unheard := sorted(set(unit_inventory(listed)) - set(units)):
+        progress.note(f"Never heard, so words with these phones are left out: {' '.join(unheard)}")
 
     # These import PyTorch, which takes seconds that faulty input should not have to wait for.
     from orature.acoustic.network import save_head

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from orature.batch.regrouping import AS_DETECTED, Lengths
-from orature.batch.run import Job, Results, run_batch
+from orature.batch.run import Archive, Job, Results, run_batch
 from orature.batch.segments import transcripts, window_by_window
 from orature.batch.timing import frame_times, word_times
 from orature.corpus.read import Sources, read_audio
@@ -15,7 +15,7 @@ from orature.corpus.records import Seconds, Segment, Word
 from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.encoder.listen import Encoded, Listener
 from orature.errors import OratureError
-from orature.files import PathLike
+from orature.files import PathLike, identity
 from orature.output.destination import flex_writer, format_of
 from orature.output.elan_filling import OwnFile, into_template
 from orature.progress import QUIET, Progress
@@ -43,6 +43,7 @@ def transcribe(
     longest: Seconds | None = None,
     writing_system: str | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
     force: bool = False,
     progress: Progress = QUIET,
 ) -> Results:
@@ -55,7 +56,7 @@ def transcribe(
     of them get the text of their "empty" annotations, or of "all" that is not yet transcribed. In
     both cases `tiers` says which take the text. `channels` names the speaker on each channel.
     `pause` ends an utterance, and `longest` limits it. `writing_system` is FLEx's code for the
-    language.
+    language. `cluster` is the address of a Dask scheduler, whose workers then do the listening.
     """
     if fill not in (None, *FILLS):
         raise OratureError(f"“{fill}” cannot be filled. Use {' or '.join(FILLS)}.")
@@ -65,16 +66,21 @@ def transcribe(
         raise OratureError(f"{output}: --template and --fill write ELAN files. Give a folder.")
     writer = flex_writer(writing_system)
     if template:
-        OwnFile(Path(template), tiers, Path(template))  # Fail before the work, if at all.
+        names = ", ".join(OwnFile(Path(template), tiers, Path(template)).tier_names)
+        progress.note(f"The text goes on: {names}. --tier chooses otherwise.")
         writer, tiers = {"eaf": partial(into_template, Path(template), tiers)}, ANY_TIER
     model = opened(model)
     job_for = partial(transcriber, model, jobs, progress, speakers, Lengths(pause, longest))
     job = partial(by_channel, job_for, channels) if channels else job_for()
+    options = template and identity(Path(template)), tiers, speakers, channels, pause, longest
+    archive = Archive((model.fingerprint, *options), jobs, cluster, progress)
     if fill and output is not None:
-        return filling.fill(job, audio, output, tiers, fill == "empty", force)
+        return filling.fill(
+            job, audio, output, tiers, fill == "empty", bool(channels), force, archive
+        )
     corpus = read_audio(audio, tiers)
     corpus.files += [Path(template).resolve()] if template else []
-    return run_batch(job, corpus, output, file_format, force, writer)
+    return run_batch(job, corpus, output, file_format, force, writer, archive)
 
 
 def transcriber(

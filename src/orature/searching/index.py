@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from orature.corpus.records import Utterance, rows_by_recording
 from orature.encoder.cache import Arrays, FrameCache
 from orature.encoder.frames import Frames
 from orature.encoder.listen import Encoded, Listener
+from orature.encoder.spreading import announce, audio_seconds, spread
 from orature.files import identity
 from orature.phone_recognition.sounds import STEPS_PER_SECOND
 from orature.progress import Progress
@@ -69,7 +71,7 @@ class Index:
         self._listener, self._layers = listener, layers
         self._cache = FrameCache("index")
 
-    def stretches(self, progress: Progress) -> Iterator[Stretch]:
+    def stretches(self, cluster: str | None, progress: Progress) -> Iterator[Stretch]:
         """Each recording's speech: from the cache first, and then what has to be encoded."""
         layer = self._layers[0]
         missing: dict[Path, tuple[int, str]] = {}
@@ -83,22 +85,37 @@ class Index:
             if "times" in entry:
                 yield _stretch(number, entry)
         utterances = [u for number, _ in missing.values() for u in self._utterances[number]]
-        for heard in self._listener.map(self._coded, utterances, progress, "Indexing"):
-            self.problems += (problems := faults(heard, utterances))
-            number, key = missing[heard.path]
-            if heard.error:
-                self.unreadable.add(heard.path)
-            windows = [window for own in heard.results.values() for window in own]
-            for column, each in enumerate(self._layers):
-                entry = _entry([(start, end, codes[column]) for start, end, codes in windows])
-                if not heard.error:
-                    self._cache.put(f"{each.name} {key}", entry | _kept(problems))
+        if not cluster:
+            announce(progress, audio_seconds(utterances), self._listener.jobs)
+        job = partial(_indexed, self._listener, self._layers, progress)
+        for _, outcome in spread(job, utterances, cluster, progress):
+            if isinstance(outcome, str):
+                self.problems.append(outcome)
+                continue
+            path, problems, entries = outcome
+            self.problems += problems
+            number, key = missing[path]
+            if not entries:
+                self.unreadable.add(path)
+            for each, entry in zip(self._layers, entries, strict=False):
+                self._cache.put(f"{each.name} {key}", entry | _kept(problems))
                 if entry and each is layer:
                     yield _stretch(number, entry)
         self._cache.trim()
 
-    def _coded(self, window: Encoded) -> tuple[float, float, list[NDArray[Any]]]:
-        return window.start, window.end, [layer.codes(window.frames) for layer in self._layers]
+
+def _indexed(
+    listener: Listener, layers: Sequence[Layer], progress: Progress, utterances: Sequence[Utterance]
+) -> Iterator[tuple[Path, list[str], list[Arrays]]]:
+    """Each recording's problems and, if it can be read, an entry for each layer."""
+
+    def coded(window: Encoded) -> list[tuple[float, float, NDArray[Any]]]:
+        return [(window.start, window.end, layer.codes(window.frames)) for layer in layers]
+
+    for heard in listener.map(coded, utterances, progress, "Indexing"):
+        windows = [window for own in heard.results.values() for window in own]
+        entries = [_entry([window[n] for window in windows]) for n in range(len(layers))]
+        yield heard.path, faults(heard, utterances), [] if heard.error else entries
 
 
 def _identity(path: Path, utterances: Sequence[Utterance]) -> str:

@@ -70,13 +70,14 @@ def search(
     file_format: str | None = None,
     tiers: TierChoice = ANY_TIER,
     jobs: int | None = None,
+    cluster: str | None = None,
     force: bool = False,
     progress: Progress = QUIET,
 ) -> Hits:
     """Find where `query` is said. The first search indexes `audio`, and later ones reuse that.
 
     The query is a recording, or its part from `start` to `end`; or phones in IPA; or, with `model`,
-    a written word. `output` is as for `transcribe`.
+    a written word. `output` and `cluster` are as for `transcribe`.
     """
     spoken, label = queries.is_recording(query), " ".join(str(query).split())
     if not spoken and model is None and os.path.isdir(query):
@@ -97,7 +98,7 @@ def search(
 
     def job(utterances: Sequence[Utterance]) -> Iterator[Transcript | str]:
         index = Index(utterances, Listener(plan.encoder, jobs, speech_only=True), plan.layers)
-        matches = best_matches(plan.pattern, index.stretches(progress), limit, jobs)
+        matches = best_matches(plan.pattern, index.stretches(cluster, progress), limit, jobs)
         for match in matches:
             figures = (round(figure, 3) for figure in (match.start, match.end, match.score))
             hits.append(Hit(index.recordings[match.recording], *figures))

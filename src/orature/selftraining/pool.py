@@ -9,7 +9,7 @@ from orature.batch.segments import faults
 from orature.corpus.records import Corpus, Seconds, rows_by_recording
 from orature.corpus.usable import Stretches
 from orature.encoder.listen import Encoded
-from orature.recognizer.material import Gatherer
+from orature.recognizer.material import Gatherer, keeper
 from orature.voices.model import Voices
 
 
@@ -33,7 +33,7 @@ def gather_pool(
     utterances = [audio.utterances[row] for rows in recordings for row in rows]
     listener, progress = replace(gatherer.listener, speech_only=True), gatherer.progress
     pool, seconds, left_out, foreign = Pool([], []), 0.0, 0.0, 0.0
-    for heard in listener.map(lambda window: window, utterances, progress, "Encoding the audio"):
+    for heard in listener.map(keeper(), utterances, progress, "Encoding the audio"):
         gatherer.problems += faults(heard, utterances)
         windows = [window for own in heard.results.values() for window in own]
         aside = voices.set_aside([*map(voices.hear, windows)]) if voices and voices.contact else []

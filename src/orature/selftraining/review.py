@@ -14,9 +14,10 @@ from orature.corpus.tiers import ANY_TIER, TierChoice
 from orature.corpus.usable import Stretches
 from orature.errors import OratureError
 from orature.files import PathLike
+from orature.model_folders import DEV_FILE
 from orature.output.destination import is_editable
 from orature.progress import QUIET, Progress
-from orature.recognizer.model import DEV_FILE, Model
+from orature.recognizer.model import Model
 from orature.recognizer.transcribe import transcriber
 
 _PIECE = 5

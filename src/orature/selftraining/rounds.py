@@ -15,6 +15,7 @@ from orature.acoustic.examples import Example, Standardiser, in_words
 from orature.acoustic.head import Head
 from orature.acoustic.network import load_network, save_head
 from orature.acoustic.trainer import Budget, Trainer
+from orature.encoder.spill import Spill
 from orature.files import atomic, read_text, write_text
 from orature.lm.ngram import GARBAGE, Sentence
 from orature.lm.recurrent import RecurrentModel
@@ -115,9 +116,12 @@ class Teaching:
         self, guesses: Sequence[Guess], picked: Sequence[Sentence], standardiser: Standardiser
     ) -> Iterator[Row]:
         """The stretches between the garbage, cut into words."""
+        spill = Spill()
         for window, guess, words in zip(self.setting.pool.windows, guesses, picked, strict=True):
             if words:
-                whole = Example(standardiser.codes(window.frames), np.array(guess.units))
+                whole = Example(
+                    spill.kept(standardiser.codes(window.frames)), np.array(guess.units)
+                )
                 parts = zip(words, in_words(whole, np.array(guess.unit_frames)), strict=True)
                 for doubtful, run in groupby(parts, lambda part: part[0] == GARBAGE):
                     if not doubtful:

@@ -64,6 +64,7 @@ def selftrain(
     effort: float = 1.0,
     seed: int = 0,
     jobs: int | None = None,
+    cluster: str | None = None,
     force: bool = False,
     progress: Progress = QUIET,
 ) -> SelfTraining:
@@ -73,6 +74,7 @@ def selftrain(
     "acoustic". `criteria` say which guesses to pick, and `tags` is CoNLL-U for the "structure"
     criterion. It stops before `rounds` if dev error stops falling, and saves a copy of the seed if
     nothing is clearly better on dev. The same call, made again after an interruption, resumes.
+    With the address of a Dask `cluster`, the decoding is done there.
     """
     if retrain not in TARGETS:
         raise OratureError(f"“{retrain}” cannot be retrained. Use {', '.join(TARGETS)}.")
@@ -82,6 +84,7 @@ def selftrain(
     setting = Setting.of(
         model, audio, corpus, dev, text, criteria, tags, hours, tiers, jobs, progress
     )
+    setting = replace(setting, cluster=cluster)
     basis = setting.basis
     if retrain != "acoustic" and basis.lacks_text():
         advice = (

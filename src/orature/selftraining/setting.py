@@ -1,7 +1,8 @@
 """All that an experiment in self-training starts from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from orature.acoustic.head import Head
@@ -9,12 +10,15 @@ from orature.corpus.read import Sources, as_paths, read_audio
 from orature.corpus.tiers import TierChoice
 from orature.corpus.usable import Stretches
 from orature.decoding.decoder import Decoder
+from orature.encoder.frames import Frames
+from orature.encoder.spreading import audio_seconds
 from orature.errors import OratureError
 from orature.files import PathLike
 from orature.lm.ngram import Sentence
 from orature.parallel import ordered_map
 from orature.progress import Progress
 from orature.recognizer.further import Basis
+from orature.recognizer.material import announce_training
 from orature.recognizer.tuning import shared_out
 from orature.selftraining.criteria import Dev, Picker, checked_criteria
 from orature.selftraining.guesses import Guess, guess
@@ -30,6 +34,7 @@ class Setting:
     basis: Basis
     pool: Pool
     picker: Picker
+    cluster: str | None = None
 
     @classmethod
     def of(
@@ -52,6 +57,8 @@ class Setting:
             cause = f"{as_paths(audio)[0]}: no recording was found. Check the name."
             raise OratureError("\n".join(recordings.problems) or cause)
         user_tags = read_tags(Path(tags), Rules.load(model)) if tags else None
+        seconds = min(audio_seconds(recordings.utterances), hours * 3600)
+        announce_training(progress, seconds, jobs, rounds_of_decoding=3)
         basis = Basis.of(model, corpus, dev, text, tiers, jobs, progress)
         transcribed = Stretches([sample.utterance for sample in (*basis.samples, *basis.dev)])
         pool = gather_pool(
@@ -63,10 +70,16 @@ class Setting:
         """For these windows of the pool."""
         gatherer, guesses = self.basis.gatherer, []
         frames = (self.pool.windows[row].frames for row in rows)
-        for found in ordered_map(
-            lambda f: guess(decoder, head.log_probs(f)), frames, gatherer.listener.jobs
-        ):
-            guesses.append(found)
+        work = partial(_guessed, head, decoder)
+        found: Iterable[Guess | None]
+        if self.cluster:
+            from orature.cluster import cluster_map  # Dask is optional.
+
+            found = cluster_map(self.cluster, work, frames, gatherer.progress)
+        else:
+            found = ordered_map(work, frames, gatherer.listener.jobs)
+        for each in found:
+            guesses.append(each or Guess([]))
             gatherer.progress.update(stage, len(guesses) / len(rows))
         return guesses
 
@@ -77,3 +90,7 @@ class Setting:
             truths = shared_out(utterance.words, [found.words for found in guesses])
             pairs += zip(guesses, truths, strict=True)
         return pairs
+
+
+def _guessed(head: Head, decoder: Decoder, frames: Frames) -> Guess:
+    return guess(decoder, head.log_probs(frames))

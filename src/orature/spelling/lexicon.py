@@ -8,8 +8,8 @@ from pathlib import Path
 
 import regex
 
+from orature.corpus.rows import table_lines
 from orature.errors import OratureError
-from orature.files import read_text
 from orature.spelling.tokens import joined
 from orature.text.rules import Rules
 
@@ -25,7 +25,7 @@ _HEADER_WORDS = ("word", "words", "orthography", "spelling")
 def read_lexicon(path: Path, rules: Rules) -> list[Entry]:
     """Each line holds a word and then its phones, separated by spaces."""
     entries: list[Entry] = []
-    lines = unicodedata.normalize("NFC", read_text(path)).split("\n")
+    lines = [unicodedata.normalize("NFC", line) for line in table_lines(path)]
     for number, line in enumerate(lines, 1):
         fields = _fields(line)
         if not fields or line.lstrip().startswith(("#", ";;;", "<", "[")):

@@ -9,6 +9,7 @@ from orature.corpus.read import Sources
 from orature.corpus.records import Corpus, Utterance
 from orature.corpus.tiers import TierChoice
 from orature.encoder.listen import Listener
+from orature.encoder.spreading import announce, audio_seconds
 from orature.errors import OratureError
 from orature.files import PathLike
 from orature.phone_recognition.models import SHIPPED, PhoneModels
@@ -75,6 +76,7 @@ def gather(
         raise OratureError(f"--alpha {alpha}: give a share above 0, and at most 1.")
     name = methods.chosen_method(name, input_name, cnn_options)
     method = Method(name, input_name, alpha, None, options.seed, jobs)
+    announce(progress, audio_seconds([a for a in answers if a.phones is None]), jobs, 90)
     ear = _ear(input_name, answers, options, jobs, progress)
     if other := read_examples(options.other_language):
         if not ear:

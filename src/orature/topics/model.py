@@ -1,8 +1,9 @@
 """A trained topic model, and the folder that holds it."""
 
 import json
+import uuid
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import safetensors.numpy
 
 from orature.corpus.records import Seconds
 from orature.encoder.encoder import ENCODER_FILES, Encoder
-from orature.files import PathLike, read_text, write_text
+from orature.files import PathLike, content_digest, read_text, write_text
 from orature.lm.ngram import Floats
 from orature.model_folders import TOPICS_MANIFEST, checked_manifest, write_manifest
 from orature.phone_recognition.clusters import Clusters
@@ -63,6 +64,7 @@ class TopicModel:
     """The lengths of the answers that it was trained on."""
     occurrences: list[list[Place]]
     ear: Ear | None
+    fingerprint: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def chances(self, speech: Speech) -> Floats:
         """For each topic, and last for none of them."""
@@ -111,6 +113,7 @@ class TopicModel:
                 calibration=Calibration(**manifest["calibration"]),
                 occurrences=[[Place(**place) for place in each["occurrences"]] for each in listed],
                 ear=_ear(folder, manifest["input"], manifest["files"]),
+                fingerprint=content_digest(folder / TOPICS_MANIFEST),
             )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from orature.batch.run import Results, run_batch
+from orature.batch.run import Archive, Results, run_batch
 from orature.corpus.read import Sources
 from orature.corpus.records import (
     TOPICS,
@@ -37,6 +37,7 @@ def predict_topics(
     file_format: str | None = None,
     tiers: TierChoice = ANY_TIER,
     jobs: int | None = None,
+    cluster: str | None = None,
     force: bool = False,
     progress: Progress = QUIET,
 ) -> Results:
@@ -44,12 +45,14 @@ def predict_topics(
 
     With `timeline`, and in every format but a table, a long recording gets a segment for each of
     its topics in turn, and for each answer between turns in the contact language.
-    `output` is as for `transcribe`.
+    `output` and `cluster` are as for `transcribe`.
     """
     model, corpus = opened(model), read_unlabelled(audio, tiers)
     on_tiers = output is not None and not is_table(output, file_format)
     if on_tiers and any(answer.phones is not None for answer in corpus.utterances):
         raise OratureError(f"{output}: phones have no recording to annotate. Write a .tsv file.")
+
+    in_one_file = output is not None and Path(output).suffix.lower() in (".tsv", ".jsonl")
 
     def job(answers: Sequence[Utterance]) -> Iterator[Transcript | str]:
         # In a table, an answer that cannot be heard keeps its row, so that later rows keep theirs.
@@ -70,10 +73,11 @@ def predict_topics(
             ]
             segments += [blank(row) for row in waiting.pop(path, ()) if row not in heard]
             yield Transcript(path, tuple(segments), TOPICS)
-        if output is not None and not Path(output).is_dir():
+        if in_one_file:
             yield from (Transcript(p, tuple(map(blank, own)), TOPICS) for p, own in waiting.items())
 
-    return run_batch(job, corpus, output, file_format, force)
+    archive = Archive((model.fingerprint, timeline), jobs, cluster, progress)
+    return run_batch(job, corpus, output, file_format, force, archive=archive)
 
 
 def _segments(

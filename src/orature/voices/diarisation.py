@@ -18,13 +18,13 @@ _ROUNDS = 3
 _COMMON_SHARE = 0.16
 # A centre's squared error, against a true voice of length 1: after a second, and after a turn.
 _NOISE_OF_SECOND, _NOISE_OF_TURN = 4.0, 1.0
-_SAME_VOICE, _KNOWN_VOICE, _RIVAL_MARGIN = 0.8, 0.82, 0.08
+_SAME_VOICE, _KNOWN_VOICE = 0.8, 0.82
 # Less speech than this cannot show that it is a voice of its own.
 _FEWEST_STEPS = 12
 # In the likeness of as many steps.
 _COST_OF_CHANGE = 0.8
 _MOST_MANNERS, _STEPS_PER_MANNER = 16, 20 / STEP
-_WINDOWS_AT_ONCE = 500
+_WINDOWS_AT_ONCE, _MOST_KNOWN = 500, 200
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,12 @@ def diarise(windows: Sequence[Features], known: Groups) -> list[Ints]:
     """A number for each step: its row in `known`, or a higher one for a new voice."""
     groups = _grouped(windows, _clustered(windows))
     likeness = groups.likeness(known)
-    # Beside the speaker's own group, one that is merely like it is somebody else.
-    needed = (likeness.max(0).clip(max=1) - _RIVAL_MARGIN).clip(_KNOWN_VOICE)
-    new = groups.centres[(likeness < needed).all(1)]
+    # Above 1, the voices are steadier than usual, and must be that much closer to count as one.
+    likeness /= likeness[groups.steps >= _STEPS_PER_MANNER / 2].max(0, initial=1)
+    new = groups.centres[likeness.max(1, initial=0) < _KNOWN_VOICE]
     # A known speaker who says little may have been taken into a like voice's group.
-    centres, numbers = np.concatenate([known.centres, new]), np.arange(len(known) + len(new))
+    centres, near = np.concatenate([known.centres, new]), np.argsort(-likeness.max(0))[:_MOST_KNOWN]
+    numbers = np.append(np.sort(near), len(known) + np.arange(len(new)))
     while True:
         labels = _assigned(windows, centres[numbers])
         used = numbers[np.unique(np.concatenate(labels))]

@@ -20,7 +20,8 @@ from orature.web.editing import Change, ConflictError
 from orature.web.folder import Folder, NotFoundError
 from orature.web.jobs import Jobs
 from orature.web.library import Library
-from orature.web.records import LABEL, MACHINE, SPEECH, TIMELINE, Entry
+from orature.web.moves import remember
+from orature.web.records import FILE, LABEL, PERSON, SPEECH, TIMELINE, Entry
 from orature.web.store import Store, fields_of
 
 _STATIC = Path(__file__).with_name("static")
@@ -50,7 +51,10 @@ def build(folder: Folder, store: Store, jobs: Jobs) -> FastAPI:
     def refused(_: Request, error: Exception) -> Response:
         if isinstance(error, ConflictError):
             return _json({"error": str(error), "current": fields_of(error.current)}, 409)
-        return _json({"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
+        return _json(
+            {"error": folder.shortened(str(error))},
+            404 if isinstance(error, NotFoundError) else 400,
+        )
 
     @app.get("/")
     def page() -> Response:
@@ -73,9 +77,9 @@ def _add_library(app: FastAPI, folder: Folder, store: Store) -> None:
         with store.reading() as tables:
             survey, choice = tables.setting("survey", {}), tables.setting("choice", {})
             counted = tables.run(
-                "SELECT recording, sum(origin != ?1), sum(origin = ?1) FROM entries "
-                "WHERE layer = ?2 AND text != '' AND NOT deleted GROUP BY recording",
-                (MACHINE, SPEECH),
+                "SELECT recording, sum(origin IN (?1, ?2)), sum(origin NOT IN (?1, ?2)) "
+                "FROM entries WHERE layer = ?3 AND text != '' AND NOT deleted GROUP BY recording",
+                (FILE, PERSON, SPEECH),
             )
             counts = {name: own for name, *own in counted}
         seconds = survey.pop("seconds", {})
@@ -119,7 +123,8 @@ def _add_entries(app: FastAPI, folder: Folder, store: Store) -> None:
     @app.get("/api/queue")
     def queue() -> Response:
         with store.reading() as tables:
-            return _json(_entries(tables.entries("queued AND NOT deleted")))
+            queued = tables.entries("queued AND NOT deleted")
+        return _json(_entries([e for e in queued if (folder.root / e.recording).is_file()]))
 
     @app.get("/api/topics")
     def topics() -> Response:
@@ -130,9 +135,9 @@ def _add_entries(app: FastAPI, folder: Folder, store: Store) -> None:
 
     @app.post("/api/edit")
     def edit(changes: list[Change]) -> Response:
-        for change in changes:
-            folder.recording(change.recording)
         with store.writing() as tables:
+            for name in {change.recording for change in changes}:
+                remember(tables, name, folder.recording(name))
             number, saved = editing.edit(tables, changes)
         return _json({"edit": number, "entries": _entries(saved)})
 

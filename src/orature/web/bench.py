@@ -3,21 +3,23 @@
 import json
 import tempfile
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
 from orature.audio.stream import duration
 from orature.batch.run import Results
-from orature.corpus.media import is_media
+from orature.corpus.media import MediaFinder, is_media
 from orature.corpus.records import MACHINE as MARK
 from orature.corpus.records import Segment
 from orature.errors import OratureError
 from orature.files import write_text
 from orature.progress import Progress
 from orature.web import models
-from orature.web.editing import put_drafts
+from orature.web.editing import put_drafts, put_texts
 from orature.web.folder import Folder
-from orature.web.records import MACHINE, SPEECH, Entry
+from orature.web.library import Library
+from orature.web.records import SPEECH, Entry
 from orature.web.store import Store
 
 _RECORDINGS_PER_COMMIT = 50
@@ -29,8 +31,8 @@ class Bench:
         self.store = Store(self.folder.own)
         self._scratch = tempfile.TemporaryDirectory(prefix="job-", dir=self.folder.own)
         self.scratch = Path(self._scratch.name)
-        files = self.folder.files()
-        self._recordings = {name: file for name, file in files.items() if is_media(file)}
+        self._files = self.folder.files()
+        self._recordings = {name: file for name, file in self._files.items() if is_media(file)}
 
     def model(self, name: str) -> Path:
         return models.existing(self.folder, name)
@@ -42,7 +44,25 @@ class Bench:
         """With no names, all of them."""
         if not self._recordings:
             raise OratureError("The folder holds no recordings. Add some.")
-        return [*map(self.folder.recording, names)] or [*self._recordings.values()]
+        if names:
+            return [*map(self.folder.recording, names)]
+        with self.store.reading() as tables:
+            query = "SELECT DISTINCT recording FROM entries WHERE NOT deleted"
+            used = {self._recordings.get(name) for (name,) in tables.run(query)}
+        finder = MediaFinder()
+
+        def stands_for_its_twins(path: Path) -> bool:
+            """A video beside its own audio is no further recording."""
+            twins = finder.named(path.parent, path.stem)
+            return path in ([twin for twin in twins if twin in used] or twins[:1] or [path])
+
+        return [*filter(stands_for_its_twins, self._recordings.values())]
+
+    @cached_property
+    def _fault_in_files(self) -> str:
+        Library(self.folder, self.store).refresh(self._files, wait=True)
+        with self.store.reading() as tables:
+            return str(tables.setting("survey", {}).get("error", ""))
 
     def unfinished(self, names: Sequence[str] = ()) -> list[Path]:
         """Without the clips that are transcribed from end to end."""
@@ -52,12 +72,14 @@ class Bench:
         return left
 
     def entries(self, layer: str = SPEECH) -> list[Entry]:
+        if self._fault_in_files and layer == SPEECH:
+            raise OratureError("Your transcripts cannot be read yet. Settle that under Recordings.")
         with self.store.reading() as tables:
             found = tables.entries("layer = ? AND NOT deleted", layer)
         return [entry for entry in found if entry.recording in self._recordings]
 
     def checked(self, layer: str = SPEECH) -> list[Entry]:
-        return [entry for entry in self.entries(layer) if entry.origin != MACHINE and entry.text]
+        return [entry for entry in self.entries(layer) if entry.is_checked and entry.text]
 
     def corpus(self) -> Path:
         if not (entries := self.checked()):
@@ -98,8 +120,15 @@ class Bench:
                     put_drafts(tables, name, transcript.segments, layer, queued)
         self.report(results.problems, failed=not results.transcripts)
 
+    def keep_texts(self, results: Results, entries: Sequence[Entry]) -> None:
+        """`results` are for a table of these entries."""
+        with self.store.writing() as tables:
+            for segment in (s for transcript in results.transcripts for s in transcript.segments):
+                put_texts(tables, entries[segment.row], segment)
+        self.report(results.problems, failed=not results.transcripts)
+
     def report(self, problems: Sequence[str], failed: bool = False) -> None:
         if failed and problems:
-            raise OratureError("\n".join(problems[:20]))
+            raise OratureError(self.folder.shortened("\n".join(problems[:20])))
         for problem in problems[:100]:
-            self.progress.note(problem)
+            self.progress.note(self.folder.shortened(problem))

@@ -9,8 +9,10 @@ from orature.corpus.records import OTHER, Seconds, Segment
 from orature.corpus.tiers import OVERLAP_TOLERANCE
 from orature.corpus.timeline import Timeline
 from orature.errors import OratureError
-from orature.web.records import FILE, LABEL, MACHINE, PERSON, SPEECH, Entry
+from orature.web.records import FILE, LABEL, MACHINE, PERSON, SHAPED, SPEECH, Entry
 from orature.web.store import Tables, entry_of, fields_of
+
+_FROM_FILES = ("speaker", "translation", "word_languages", "overlapped")
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Change:
     speaker: str = ""
     layer: str = SPEECH
     deleted: bool = False
+    checked: bool = True
     id: int = 0
     version: int = 0
 
@@ -45,6 +48,7 @@ def edit(tables: Tables, changes: Sequence[Change]) -> tuple[int, list[Entry]]:
         if not 0 <= start < (float("inf") if end is None else end) or (end or 0) > 1e7:
             raise OratureError("An utterance must end after it starts.")
         own = words if len(changes) > 1 else old.words
+        own = [replace(word, confidence=None) for word in own] if change.checked else own
         new = replace(
             old,
             start=start,
@@ -52,12 +56,13 @@ def edit(tables: Tables, changes: Sequence[Change]) -> tuple[int, list[Entry]]:
             text=text,
             speaker=change.speaker.strip(),
             deleted=change.deleted,
-            origin=PERSON,
+            origin=PERSON if change.checked or change.deleted else SHAPED,
             words=retimed(own, text, start, end or max((w.end for w in own), default=0)),
             confidence=None,
             language="" if text else old.language,
+            translation=old.translation if len(changes) == 1 else "",
             word_languages=old.word_languages if text == old.text else "",
-            overlapped=old.overlapped and (start, end) == (old.start, old.end),
+            overlapped=any(each.overlapped for each in olds),
         )
         pairs.append((old, new))
     return _recorded(tables, pairs)
@@ -71,7 +76,7 @@ def undo(tables: Tables, number: int) -> tuple[int, list[Entry]]:
         now = next(iter(tables.entries("id = ?", after.id)), replace(after, deleted=True))
         if _content(now) != _content(after):
             raise ConflictError(now)
-        pairs.append((now, replace(before, id=now.id, queued=now.queued)))
+        pairs.append((now, replace(before, id=now.id, recording=now.recording, queued=now.queued)))
     return _recorded(tables, pairs)
 
 
@@ -88,8 +93,9 @@ def put_drafts(
 ) -> None:
     """Replace a machine's entries. Those for review replace only what they overlap."""
     old = tables.of(recording, layer)
-    drafts = [entry for entry in old if entry.origin == MACHINE and not entry.deleted]
-    kept = [e for e in old if e.origin == PERSON or (not e.deleted and (e.is_checked or e.queued))]
+    drafts = [e for e in old if e.origin == MACHINE and not (e.deleted or e.awaits_text)]
+    live = (e for e in old if not e.deleted and (e.is_checked or e.queued or e.awaits_text))
+    kept = [*live, *(e for e in old if e.origin == PERSON and e.deleted)]
     taken = Timeline(entry.span for entry in kept)
     new = [*taken.outside(segments)] if layer == SPEECH else segments
     new = [segment for segment in new if segment.text or segment.language == OTHER]
@@ -103,18 +109,37 @@ def put_files(tables: Tables, wanted: Sequence[Entry]) -> None:
     """Bring the entries from the user's files up to date."""
     present = {(e.recording, e.source): e for e in tables.entries("source != ''")}
     sources = {(entry.recording, entry.source): entry for entry in wanted}
-    tables.retire(e for key, e in present.items() if key not in sources and e.origin != PERSON)
-    # An exported file that is put into the folder repeats what is there.
-    own = tables.entries("source = '' OR origin = ?", PERSON)
-    said = {_said(entry) for entry in own if entry.origin == PERSON}
-    drafted = {entry.recording for entry in own if entry.origin == MACHINE}
+    untouched = {key: e for key, e in present.items() if e.origin in (FILE, MACHINE)}
+    tables.retire(entry for key, entry in untouched.items() if key not in sources)
+    own: dict[str, list[Entry]] = {}
+    for entry in tables.entries(
+        "origin IN (?, ?) OR (source = '' AND NOT deleted)", PERSON, SHAPED
+    ):
+        own.setdefault(entry.recording, []).append(entry)
+    said = {_said(entry) for entries in own.values() for entry in entries if entry.is_checked}
+    taken = {name: Timeline(e.span for e in own[name] if e.layer == SPEECH) for name in own}
     for key, entry in sources.items():
-        old = present.get(key)
-        is_new = old is None or (old.deleted and old.origin == FILE)
-        if is_new and _said(entry) not in said:
+        old, near = present.get(key), taken.get(entry.recording)
+        if old and key not in untouched:
+            continue
+        if old and not old.deleted:
+            facts = {name: getattr(entry, name) for name in _FROM_FILES}
+            if (new := replace(old, **facts)) != old:
+                tables.put(new)
+        # An export that is put into the folder repeats what is here, or what was.
+        elif _said(entry) in said:
+            tables.put(replace(entry, id=old.id if old else 0, origin=PERSON, deleted=True))
+        elif entry.is_checked or not (entry.text and near and near.shared(*entry.span)):
             saved = tables.put(replace(entry, id=old.id if old else 0))
-            if entry.recording in drafted:
+            if near:
                 _clear_drafts(tables, saved)
+
+
+def put_texts(tables: Tables, entry: Entry, segment: Segment) -> None:
+    """Give an entry a machine's words, unless a person has changed it meanwhile."""
+    for same in tables.entries("id = ? AND version = ?", entry.id, entry.version):
+        heard = replace(same, text=segment.text, language=segment.language)
+        tables.put(replace(same if same.is_checked else heard, words=segment.words))
 
 
 def _seen(tables: Tables, change: Change) -> Entry:

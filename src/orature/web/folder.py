@@ -9,13 +9,14 @@ from typing import BinaryIO
 import regex
 
 from orature.corpus.media import files_under, is_media
-from orature.corpus.read import TIER_SUFFIXES
+from orature.corpus.read import TIER_SUFFIXES, without_models
 from orature.corpus.table import TABLE_SUFFIXES
 from orature.errors import OratureError
 from orature.files import PathLike, atomic
 
 TEXT_SUFFIXES = (".txt", ".flextext", ".lift")
 _ADDABLE = (*TIER_SUFFIXES, *TABLE_SUFFIXES, *TEXT_SUFFIXES, ".lab", ".etf")
+_NOT_UNICODE = regex.compile(r"\p{Cs}")
 _PLAIN_NAME = regex.compile(r'[^.\s/\\:*?"<>|\p{Cc}][^/\\:*?"<>|\p{Cc}]{0,199}')
 
 
@@ -44,13 +45,19 @@ class Folder:
                 inside[parent] = self.holds(parent)
             return self.holds(file) if os.path.islink(file) else inside[parent]
 
-        return {self.name_of(file): file for file in files_under(self.root) if is_inside(file)}
+        files = without_models(self.root, files_under(self.root))
+        named = ((self.name_of(file), file) for file in files if is_inside(file))
+        # A name that is not Unicode cannot be stored, or put into an address.
+        return {name: file for name, file in named if not _NOT_UNICODE.search(name)}
 
     def name_of(self, path: Path) -> str:
         """Empty for a path that is not below the folder."""
         prefix = os.path.join(self.root, "")
         text = str(path)
         return text[len(prefix) :].replace(os.sep, "/") if text.startswith(prefix) else ""
+
+    def shortened(self, message: str) -> str:
+        return message.replace(os.path.join(self.root, ""), "")
 
     def file(self, name: str) -> Path:
         """A file or a folder that the pages may name."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from orature.corpus.check import described, length_or_problem
+from orature.corpus.drafts import uncorrected_results
 from orature.corpus.media import MediaFinder, is_media
 from orature.corpus.read import TIER_SUFFIXES, read_corpus, tiers_in, transcripts_among
 from orature.corpus.records import Corpus, Utterance
@@ -20,6 +21,7 @@ from orature.files import identity
 from orature.text.rules import Rules
 from orature.web.editing import put_files
 from orature.web.folder import Folder
+from orature.web.moves import follow_moves
 from orature.web.records import FILE, LABEL, MACHINE, Entry
 from orature.web.store import Store
 
@@ -29,16 +31,17 @@ class Library:
         self._folder, self._store = folder, store
         self._reading = threading.Lock()
 
-    def refresh(self, files: dict[str, Path]) -> bool:
-        """Start to read the files if they have changed. Returns whether that is under way."""
+    def refresh(self, files: dict[str, Path], wait: bool = False) -> bool:
+        """Read the files if they have changed. Returns whether that is still under way."""
         with self._store.reading() as tables:
             choice, read = tables.setting("choice", {}), tables.setting("read")
         state = repr((choice, [*map(identity, files.values())])).encode()
         if (digest := hashlib.sha256(state).hexdigest()) == read:
             return False
         if self._reading.acquire(blocking=False):
-            threading.Thread(target=self._read, args=(files, choice, digest), daemon=True).start()
-        return True
+            reader = threading.Thread(target=self._read, args=(files, choice, digest), daemon=True)
+            reader.run() if wait else reader.start()
+        return not wait
 
     def _read(self, files: dict[str, Path], choice: dict[str, list[str]], digest: str) -> None:
         survey: dict[str, Any] = {"error": "The folder could not be read. The terminal says why."}
@@ -53,54 +56,71 @@ class Library:
                 self._reading.release()
 
     def _survey(self, files: dict[str, Path], choice: dict[str, list[str]]) -> dict[str, Any]:
-        tables = [files[name] for name in choice.get("tables", ()) if name in files]
-        others = [file for file in files.values() if file.suffix.lower() not in TABLE_SUFFIXES]
-        corpus, labels, error = Corpus(), [], ""
-        try:
-            sources = transcripts_among(self._folder.root, others if tables else [*files.values()])
-            labels = [*self._labels(sources + tables)]
-            if sources + tables:
-                corpus = read_corpus(sources + tables, TierChoice(choice.get("tiers", ())))
-        except OratureError as fault:
-            error = "" if labels else str(fault)
         media = {name: file for name, file in files.items() if is_media(file)}
-        inside = set(media.values())
-        outside = {
-            u.path
-            for u in corpus.utterances
-            if not self._folder.holds(u.path)
-            if u.path not in inside
-        }
-        corpus.utterances = [u for u in corpus.utterances if u.path not in outside]
-        corpus.problems += [f"{path.name}: is outside the folder. Copy it in." for path in outside]
-        with self._store.writing() as store:
-            entries = [*map(self._entry, corpus.utterances), *labels]
-            put_files(store, [entry for entry in entries if entry.recording in media])
-            known = store.setting("lengths", {})
-        lengths = {
-            identity(file): known.get(identity(file)) or length_or_problem(file) for file in inside
-        }
-        with self._store.writing() as store:
-            store.set("lengths", lengths)
-        by_path = {file: lengths.get(identity(file), 0) for file in inside}
-        tiered = [file for file in files.values() if file.suffix.lower() in TIER_SUFFIXES]
+        tiers = tiers_in(file for file in files.values() if file.suffix.lower() in TIER_SUFFIXES)
+        corpus, labels, error = self._corpus(files, choice)
+        guessed = {each for own in tiers.values() for each in uncorrected_results(own)}
+        entries = [self._entry(u, (u.path, u.span, u.text) in guessed) for u in corpus.utterances]
+        with self._store.writing() as tables:
+            corpus.problems += follow_moves(tables, media)
+            if not error:
+                put_files(tables, [e for e in (*entries, *labels) if e.recording in media])
+        lengths, short = self._lengths(media), self._folder.shortened
+        report = described(corpus, Rules(), lengths)
+        report.problems, report.overlaps = (
+            [*map(short, report.problems)],
+            [*map(short, report.overlaps)],
+        )
+        report.rare_symbols = {sign: short(place) for sign, place in report.rare_symbols.items()}
         return {
-            "error": error,
-            "tiers": [*map(vars, summaries(tiers_in(tiered)))],
-            "seconds": {name: by_path[file] for name, file in media.items()},
-            "check": asdict(described(corpus, Rules(), by_path)),
+            "error": short(error),
+            "tiers": [*map(vars, summaries(tiers))],
+            "seconds": {name: lengths[file] for name, file in media.items()},
+            "check": asdict(report),
         }
 
-    def _entry(self, utterance: Utterance) -> Entry:
-        facts = utterance.start, utterance.end, utterance.text, utterance.speaker
+    def _corpus(
+        self, files: dict[str, Path], choice: dict[str, list[str]]
+    ) -> tuple[Corpus, list[Entry], str]:
+        """Its utterances, its topics' labels, and why it cannot be read if it cannot."""
+        tables = [files[name] for name in choice.get("tables", ()) if name in files]
+        others = [f for f in files.values() if not choice or f.suffix.lower() not in TABLE_SUFFIXES]
+        corpus, labels = Corpus(), []
+        try:
+            sources = transcripts_among(self._folder.root, others) + tables
+            labels = [*self._labels(sources)]
+            if sources:
+                corpus = read_corpus(sources, TierChoice(choice.get("tiers", ())))
+        except OratureError as fault:
+            only_labels = labels and all(s.suffix.lower() in TABLE_SUFFIXES for s in sources)
+            return corpus, labels, "" if only_labels else str(fault)
+        unlisted = {u.path for u in corpus.utterances} - set(files.values())
+        outside = {path for path in unlisted if not self._folder.holds(path)}
+        corpus.utterances = [u for u in corpus.utterances if u.path not in outside]
+        corpus.problems += [f"{path.name}: is outside the folder. Copy it in." for path in outside]
+        return corpus, labels, ""
+
+    def _lengths(self, media: dict[str, Path]) -> dict[Path, float | str]:
+        with self._store.reading() as tables:
+            known = tables.setting("lengths", {})
+        keys = {file: identity(file) for file in media.values()}
+        lengths = {file: known.get(key) or length_or_problem(file) for file, key in keys.items()}
+        with self._store.writing() as tables:
+            tables.set("lengths", {keys[file]: length for file, length in lengths.items()})
+        return lengths
+
+    def _entry(self, utterance: Utterance, guessed: bool) -> Entry:
+        facts = utterance.start, utterance.end, utterance.text
+        draft = guessed or utterance.unchecked or not utterance.text
         return Entry(
             self._folder.name_of(utterance.path),
             *facts,
-            origin=MACHINE if utterance.unchecked else FILE,
+            speaker=utterance.speaker.strip(),
+            origin=MACHINE if draft else FILE,
             translation=utterance.translation,
             word_languages=utterance.word_languages,
             overlapped=utterance.overlapped,
-            source=json.dumps([*facts, utterance.translation, utterance.unchecked]),
+            source=json.dumps([*facts, draft]),
         )
 
     def _labels(self, sources: list[Path]) -> Iterator[Entry]:

@@ -6,6 +6,8 @@ from pathlib import Path
 from orature.corpus.records import Seconds, Segment, Utterance, Word
 
 FILE, MACHINE, PERSON = "file", "machine", "person"
+SHAPED = "shaped"
+"""A person has set its times or its speaker, and has not checked its text."""
 SPEECH, LABEL, TIMELINE = "speech", "label", "timeline"
 
 
@@ -50,4 +52,9 @@ class Entry:
 
     @property
     def is_checked(self) -> bool:
-        return self.origin != MACHINE
+        return self.origin in (FILE, PERSON)
+
+    @property
+    def awaits_text(self) -> bool:
+        """Whether a machine may write its text, though not move it."""
+        return not (self.deleted or self.is_checked) and bool(self.source or self.origin == SHAPED)

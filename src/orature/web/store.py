@@ -110,11 +110,12 @@ class Store:
 
 
 def fields_of(entry: Entry) -> dict[str, Any]:
-    return vars(entry) | {"words": [*map(vars, entry.words)]}
+    return vars(entry) | {"words": [*map(vars, entry.words)], "checked": entry.is_checked}
 
 
 def entry_of(row: dict[str, Any]) -> Entry:
     words = json.loads(row["words"]) if isinstance(row["words"], str) else row["words"]
+    row.pop("checked", None)
     row |= {name: bool(row[name]) for name in _FLAGS}
     row["words"] = tuple(Word(**word) for word in words)
     return Entry(**row)

@@ -3,7 +3,6 @@
 import shutil
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -16,6 +15,7 @@ from orature.corpus.records import DRAFTS, Transcript
 from orature.corpus.tiers import TierChoice
 from orature.corpus.timeline import Timeline
 from orature.errors import OratureError
+from orature.model_folders import DEV_FILE
 from orature.output.destination import Destination, flex_writer, is_for_many
 from orature.output.elan_filling import into_template
 from orature.web import models
@@ -55,6 +55,7 @@ def train(
 def selftrain(bench: Bench, name: str, model: str, effort: float = 1, text: str = "") -> str:
     result = orature.selftrain(
         *(bench.model(model), bench.unfinished(), bench.corpus(), models.new(bench.folder, name)),
+        dev=_own_dev(bench, model),
         text=bench.files([text]),
         effort=effort,
         progress=bench.progress,
@@ -78,6 +79,7 @@ def mix(
 ) -> str:
     result = orature.mix(
         *(bench.model(model), bench.corpus(), models.new(bench.folder, name)),
+        dev=_own_dev(bench, model),
         text=bench.files([text]),
         parallel=bench.folder.file(parallel) if parallel else None,
         embedded_text=bench.files([embedded_text]),
@@ -104,10 +106,14 @@ def compare(bench: Bench, model: str, other: str) -> dict[str, Any]:
 
 
 def transcribe(bench: Bench, model: str, recordings: Sequence[str] = ()) -> str:
-    results = orature.transcribe(
-        bench.model(model), bench.unfinished(recordings), progress=bench.progress
-    )
+    """Stretches that a person has marked out keep their times."""
+    paths, loaded = bench.unfinished(recordings), orature.Model.load(bench.model(model))
+    results = orature.transcribe(loaded, paths, progress=bench.progress)
     bench.keep(results, SPEECH)
+    names = set(map(bench.folder.name_of, paths))
+    if marked := [e for e in bench.entries() if e.awaits_text and e.recording in names]:
+        table = bench.table("marked", marked)
+        bench.keep_texts(orature.transcribe(loaded, table, progress=bench.progress), marked)
     return f"Recordings transcribed: {len(results.transcripts)}."
 
 
@@ -118,12 +124,7 @@ def align(bench: Bench, model: str, recordings: Sequence[str]) -> str:
     results = orature.align(
         bench.model(model), bench.table("text", entries), progress=bench.progress
     )
-    with bench.store.writing() as tables:
-        for segment in (s for transcript in results.transcripts for s in transcript.segments):
-            old = entries[segment.row]
-            for entry in tables.entries("id = ? AND version = ?", old.id, old.version):
-                tables.put(replace(entry, words=segment.words))
-    bench.report(results.problems, failed=not results.transcripts)
+    bench.keep_texts(results, entries)
     return "The words are timed."
 
 
@@ -251,10 +252,15 @@ def run(bench: Bench, name: str, options: dict[str, Any]) -> Any:
         raise OratureError(f"{fault['loc'][0]}: {fault['msg']}.") from error
 
 
+def _own_dev(bench: Bench, model: str) -> Path:
+    """As it is transcribed now, and from this folder, wherever the model was trained."""
+    if not (entries := _in_dev_of(bench, model, bench.checked())):
+        raise OratureError(f"“{model}” was trained on other recordings. Train a model here first.")
+    return bench.table("dev", entries)
+
+
 def _in_dev_of(bench: Bench, model: str, entries: list[Entry]) -> list[Entry]:
     """By the ends of their paths, since the folder may have moved."""
-    from orature.recognizer.model import DEV_FILE
-
     dev = orature.read_corpus(bench.model(model) / DEV_FILE).utterances
     by_name = {
         name: [*own]

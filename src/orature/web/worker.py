@@ -34,8 +34,8 @@ class _Reporter(Progress):
         self.send(curve=curve, value=value)
 
 
-def _end_with_the_server() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_the_server(pipe: int) -> None:
+    os.read(pipe, 1)
     os._exit(1)
 
 
@@ -46,7 +46,10 @@ def main() -> None:
     reporter = _Reporter(os.fdopen(os.dup(1), "w"))
     os.dup2(2, 1)
     root, task, options = json.loads(sys.stdin.readline())
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    # On Windows, a library cannot be loaded while a thread waits on standard input itself.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_end_with_the_server, args=[pipe], daemon=True).start()
     try:
         bench = Bench(root, reporter)
         result = run(bench, task, options)

@@ -7,7 +7,7 @@ export async function request(path, values, options) {
   try {
     response = await fetch(address(path, values), options);
   } catch {
-    throw new Error("The workbench has stopped. Start `orature serve` again, and open its new address.");
+    throw new Error("The workbench has stopped. Start it again, and open its new address.");
   }
   if (response.ok) return response;
   const isJson = response.headers.get("content-type") === "application/json";

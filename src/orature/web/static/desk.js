@@ -7,7 +7,7 @@ const IDLE_MS = 900;
 
 // The page gives `saved(entry)`, `step(by)`, `reopen(entry)` and, once there is one, `sound`.
 export async function desk(visit, page) {
-  const text = h("input.written.text", { dir: "auto", "aria-label": "Text", spellcheck: "false", autocomplete: "off", onkeydown: keys });
+  const text = h("input.written.text", { dir: "auto", "aria-label": "Text", spellcheck: "false", autocomplete: "off", onkeydown: keys, onbeforeinput: hold });
   const speaker = h("input", { dir: "auto", size: 12, list: "speakers" });
   const [start, end] = [0, 1].map(() => h("input", { type: "number", step: "any", min: 0, onkeydown: nudge }));
   const [words, state, past] = [h("div.words", { dir: "auto" }), h("span"), h("div")];
@@ -30,10 +30,10 @@ export async function desk(visit, page) {
     h("div.row.middle", {}, state, saves.status, h("span.grow"), h("small.soft", {}, key("Enter", "approve"), key("Shift+Enter", "play"), key("↑ ↓", "move"), key("Ctrl+Z", "undo"))),
     history,
   );
-  let entry, timer;
+  let entry, timer, held;
   visit.unsaved = () => saves.isWaiting() || isDirty();
   visit.save = flush;
-  return { element, actions, text, open, flush, saves, typed, hear, retime, current: () => entry };
+  return { element, actions, text, open, flush, move, saves, typed, hear, retime, current: () => entry };
 
   function open(wanted) {
     entry = wanted;
@@ -54,7 +54,8 @@ export async function desk(visit, page) {
     const [first, last] = span(entry);
     const times = { start: start.valueAsNumber === first ? entry.start : Number(start.value), end: end.valueAsNumber === last ? entry.end : Number(end.value) };
     const { id, version, recording } = entry;
-    return { id, version, recording, ...times, text: text.value.trim().replace(/\s+/g, " "), speaker: speaker.value.trim() };
+    const said = text.value.trim().replace(/\s+/g, " ");
+    return { id, version, recording, ...times, text: said, speaker: speaker.value.trim(), checked: entry.checked || said !== entry.text };
   }
 
   function isDirty() {
@@ -68,17 +69,41 @@ export async function desk(visit, page) {
   }
 
   // Resolves to whether all is saved.
-  async function flush(evenIfUnchanged) {
+  async function flush(approving) {
     clearTimeout(timer);
-    if (!isDirty() && !evenIfUnchanged && !saves.isWaiting()) return true;
-    const wanted = () => (isDirty() || (evenIfUnchanged && entry.origin === "machine") ? [typed()] : []);
+    if (!isDirty() && !approving && !saves.isWaiting()) return true;
+    function wanted() {
+      const change = typed();
+      change.checked ||= Boolean(approving);
+      return isDirty() || change.checked !== entry.checked ? [change] : [];
+    }
     if (!(await saves.save(wanted, page.reopen))) return false;
     if (entry) page.sound.show(...span(entry), true);
     return isDirty() ? flush() : true;
   }
 
-  async function approve() {
-    if (await flush(true)) page.step(1);
+  // What is typed on the way belongs to the next utterance, so it waits for it.
+  async function move(by, approving) {
+    if (held) return;
+    held = [];
+    try {
+      if (await flush(approving)) await page.step(by);
+    } finally {
+      const waiting = held.join("");
+      held = null;
+      if (waiting) insert(waiting);
+    }
+  }
+
+  function hold(event) {
+    if (!held) return;
+    event.preventDefault();
+    if (event.inputType === "deleteContentBackward") held.pop();
+    else held.push(event.data ?? "");
+  }
+
+  function approve() {
+    return move(1, true);
   }
 
   async function undo() {
@@ -115,9 +140,9 @@ export async function desk(visit, page) {
     if (event.isComposing || !(by || undoing || event.key === "Enter")) return;
     event.preventDefault();
     if (undoing) undo();
-    else if (by) (await flush()) && page.step(by);
+    else if (by) move(by);
     else if (event.shiftKey) hear();
-    else approve();
+    else if (!event.repeat) approve();
   }
 
   function insert(sign) {
@@ -150,9 +175,9 @@ export async function desk(visit, page) {
 
 export const doubtOf = ({ confidence }) => (confidence == null || confidence >= 0.8 ? "" : confidence >= 0.5 ? "unsure" : "doubtful");
 
-export function stateTag({ origin, language, id }) {
+export function stateTag({ origin, checked, language, text }) {
   if (language === "other") return h("span.tag", {}, "Other language");
-  if (origin === "machine") return h("span.tag", {}, id ? "✎ Draft" : "New");
+  if (!checked) return h("span.tag", {}, text ? "✎ Draft" : "Empty");
   return h("span.tag.good", {}, origin === "file" ? "✓ Your file" : "✓ Checked");
 }
 

@@ -18,6 +18,8 @@ export async function editor(visit, { recording = sessionStorage.recording, at =
   const run = ({ task, model }) => start(task, { model, recordings: [recording] });
   const task = (value, label) => h("button", { name: "task", value }, label);
   const tools = models.length > 0 && form(run, field("Model", select("model", models)), task("transcribe", "Transcribe the rest"), task("align", "Time the words"));
+  const time = h("input", { name: "time", size: 6, placeholder: "1:05:30", pattern: "[0-9:.]+", required: true });
+  const going = form(values => go(nearest(values.time.split(":").reduce((sum, part) => sum * 60 + Number(part), 0))), field("Go to time", time), button("Next draft", nextDraft));
   const jobs = jobPanel(["transcribe", "align"], reload, { accepts: job => job.options.recordings?.includes(recording) });
   fill(
     work.actions,
@@ -26,13 +28,13 @@ export async function editor(visit, { recording = sessionStorage.recording, at =
   );
   fill(
     visit.root,
-    h("div.row", {}, h("div.grow", {}, h("h1", {}, h("bdi", {}, recording)), summary), tools, sound.tools),
+    h("div.row", {}, h("div.grow", {}, h("h1", {}, h("bdi", {}, recording)), summary), tools, going, sound.tools),
     jobs, card("", sound.element, work.element), list, speakers,
   );
   open(nearest(Number(at)));
 
   function blank(from, to = Math.min(from + 5, sound.seconds)) {
-    return { id: 0, version: 0, recording, start: from, end: to, text: "", speaker: work.current()?.speaker ?? "", origin: "machine", words: [] };
+    return { id: 0, version: 0, recording, start: from, end: to, text: "", speaker: work.current()?.speaker ?? "", checked: false, words: [] };
   }
 
   function nearest(time) {
@@ -51,6 +53,11 @@ export async function editor(visit, { recording = sessionStorage.recording, at =
 
   async function go(entry) {
     if (await work.flush()) open(entries.find(each => each.id === entry.id) ?? entry);
+  }
+
+  function nextDraft() {
+    const draft = [...entries.slice(index() + 1), ...entries].find(entry => !entry.checked);
+    if (draft) go(draft);
   }
 
   function step(by) {
@@ -74,7 +81,7 @@ export async function editor(visit, { recording = sessionStorage.recording, at =
   function show() {
     const here = Math.max(index(), 0);
     const rows = entries.slice(Math.max(here - AROUND, 0), here + AROUND).map(row);
-    summary.textContent = `${clock(sound.seconds)}; ${count(entries.length, "utterance")}, ${entries.filter(entry => entry.origin !== "machine").length} checked`;
+    summary.textContent = `${clock(sound.seconds)}; ${count(entries.length, "utterance")}, ${entries.filter(entry => entry.checked).length} checked`;
     fill(speakers, [...new Set(entries.map(entry => entry.speaker))].map(value => h("option", { value })));
     fill(list, rows).hidden = !rows.length;
     const current = list.querySelector("[aria-current]");
@@ -82,14 +89,13 @@ export async function editor(visit, { recording = sessionStorage.recording, at =
   }
 
   function row(entry) {
-    const shaded = entry.origin === "machine" && entry.words.length ? entry.words.map(word => [h(`span.${doubtOf(word)}`, {}, word.text), " "]) : entry.text;
+    const shaded = !entry.checked && entry.words.length ? entry.words.map(word => [h(`span.${doubtOf(word)}`, {}, word.text), " "]) : entry.text;
     const attributes = { tabindex: -1, "aria-current": entry.id === work.current().id && "true", onclick: () => go(entry) };
     return h("button.utterance", attributes, h("span.soft", {}, clock(entry.start, 1)), h("bdi.soft", {}, entry.speaker), written(shaded), stateTag(entry));
   }
 
   async function change(changes) {
-    const done = (await work.flush()) && (await work.saves.save(changes, page.reopen));
-    if (done?.length) page.reopen(done[0]);
+    if (await work.flush()) await work.saves.save(changes, page.reopen, saved => page.reopen(saved[0]));
   }
 
   async function split() {
@@ -108,7 +114,7 @@ export async function editor(visit, { recording = sessionStorage.recording, at =
       const [first, next] = [work.typed(), index() >= 0 && entries[index() + 1]];
       if (!next) return [];
       const end = Math.max(first.end ?? sound.seconds, next.end ?? sound.seconds);
-      return [{ ...first, text: `${first.text} ${next.text}`, end }, { ...next, deleted: true }];
+      return [{ ...first, text: `${first.text} ${next.text}`, end, checked: first.checked && next.checked }, { ...next, deleted: true }];
     });
   }
 

@@ -15,7 +15,7 @@ export async function exporting(visit) {
   const code = field("The language's code in FLEx", h("input", { name: "writing_system", placeholder: "qaa", size: 10 }));
   const recording = field("Recording", h("input", { name: "recording", list: "names", placeholder: "All", size: 26 }));
   const result = h("div");
-  format.onchange = () => ([template.hidden, code.hidden] = [format.value !== "eaf", format.value !== "flextext"]);
+  format.onchange = () => ([template.hidden, code.hidden] = [format.value !== "eaf" || !templates.length, format.value !== "flextext"]);
   format.onchange();
   const drafts = tick("Include unchecked drafts", { name: "drafts", checked: true });
   fill(

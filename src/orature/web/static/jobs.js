@@ -56,14 +56,14 @@ function jobView({ id, task, options }) {
   const cancel = button("Cancel", () => post("cancel", null, { job: id }).then(poll));
   const [summary, notes] = [h("summary"), h("ul.notes")];
   const messages = h("details", {}, summary, notes);
-  const element = h("div.job", {}, h("div.row.middle", {}, h("b", {}, title), stage, bar, cancel), outcome, curves, messages);
+  const element = h("div.job", {}, h("div.row.middle", {}, h("b", {}, title), stage, bar, cancel, messages), outcome, curves);
   function show(job) {
     this.state = job.state;
-    stage.textContent = MARKS[job.state] ?? `${job.stage}, ${Math.round(job.fraction * 100)}%`;
+    stage.textContent = MARKS[job.state] ?? `${job.stage === TITLES[task] ? "" : `${job.stage}, `}${Math.round(job.fraction * 100)}%`;
+    if (job.state === "done" && typeof job.result === "string") stage.textContent = `✓ ${job.result}`;
     bar.value = job.fraction;
     bar.hidden = cancel.hidden = !isLive(job);
-    const said = job.state === "done" && typeof job.result === "string" && h("p", { role: "status" }, job.result);
-    fill(outcome, job.state === "failed" ? fault(job.error) : said);
+    fill(outcome, job.state === "failed" && fault(job.error));
     fill(curves, isLive(job) && curvesOf(job));
     summary.textContent = `Messages (${job.notes.length})`;
     fill(notes, job.notes.map(note => h("li", {}, note)));
@@ -79,7 +79,7 @@ export function curvesOf({ curves }) {
     const line = svg("polyline", { points: points.join(" ") });
     const [cx, cy] = points.at(-1).split(",");
     const plot = svg("svg", { viewBox: "0 0 240 68", class: "curve", "aria-hidden": true }, line, svg("circle", { cx, cy, r: 3 }));
-    return h("figure", {}, plot, h("figcaption", {}, `${name}: ${values[0].toFixed(0)}% → ${values.at(-1).toFixed(0)}%`));
+    return h("figure", {}, plot, h("figcaption", {}, `${name}: ${values[0].toFixed(1)}% → ${values.at(-1).toFixed(1)}%`));
   });
 }
 

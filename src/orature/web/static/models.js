@@ -24,7 +24,7 @@ export async function models(visit) {
   async function load() {
     const found = (await get("models")).filter(model => model.kind === "recogniser");
     const names = found.map(model => model.name);
-    const cells = model => [[h("bdi", { title: model.path }, h("b", {}, model.name)), h("small.soft.block", {}, new Date(model.made * 1000).toLocaleString())], `${(model.hours * 60).toFixed(0)} min`, percent(model.dev_cer), percent(model.dev_wer), curvesOf(model).slice(-1)];
+    const cells = model => [[h("bdi", {}, h("b", {}, model.name)), h("details.soft", {}, h("summary", {}, new Date(model.made * 1000).toLocaleString()), model.path)], `${(model.hours * 60).toFixed(0)} min`, percent(model.dev_cer), percent(model.dev_wer), curvesOf(model).slice(-1)];
     const comparing = names.length > 1 && form(values => start("compare", values), field("Compare", select("model", names)), field("With", select("other", [...names.slice(1), names[0]])), h("button", {}, "Compare"));
     const heading = ["Model", "#Speech", "#Wrong characters", "#Wrong words", "Learning"];
     fill(list, found.length ? card("", table(heading, found.map(cells)), comparing) : empty("No model yet", "Twenty minutes of transcribed speech are enough to begin with."));

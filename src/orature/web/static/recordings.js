@@ -39,7 +39,7 @@ export async function recordings(visit) {
 
   function choices({ tiers = [], files, choice, error }) {
     const tables = files.filter(isTable);
-    if (!error && !tiers.length && !tables.length) return null;
+    if (!error && tiers.length + tables.length < 2 && !choice.tiers?.length && !choice.tables?.length) return null;
     const box = (kind, value, label) => tick(label, { name: kind, value, checked: choice[kind]?.includes(value) });
     const about = tier => [h("bdi", {}, tier.name), h("small", {}, `${tier.annotations}, such as `, written(tier.example))];
     async function save() {

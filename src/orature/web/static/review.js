@@ -12,16 +12,16 @@ export async function review(visit) {
   let [at, turn] = [0, 0];
   const [main, summary] = [h("div"), h("p.soft", { role: "status" })];
   const minutes = h("input", { type: "number", name: "minutes", value: 10, min: 0.1, step: "any", required: true });
-  const choosing = models.length > 0 && form(values => start("review", values), field("Model", select("model", models)), field("Minutes", minutes), submit("Choose what to review"));
+  const choosing = models.length > 0 && form(values => (queue[at] || fill(main), start("review", values)), field("Model", select("model", models)), field("Minutes", minutes), submit("Choose what to review"));
   const jobs = jobPanel(["review"], async () => {
     if (await work.flush()) (queue = await get("queue")), await open(queue.findIndex(isDraft));
   });
-  fill(work.actions, button("Skip", async () => (await work.flush()) && step(1)));
+  fill(work.actions, button("Skip", () => work.move(1)));
   fill(visit.root, h("div.row", {}, h("div.grow", {}, h("h1", {}, "Review"), summary), choosing), jobs, main);
   await open(queue.findIndex(isDraft));
 
   function isDraft(entry) {
-    return entry.origin === "machine";
+    return !entry.checked;
   }
 
   function saved(entry) {
@@ -45,13 +45,11 @@ export async function review(visit) {
       const finished = empty("All checked", "Train again under ", h("a", { href: "#models" }, "Models"), ", to learn from these.");
       return fill(main, queue.length ? finished : models.length ? empty("The queue is empty", "Say how many minutes of speech you can check, and choose.") : needsModel());
     }
-    work.text.readOnly = true;
     const sound = await soundView(entry.recording, { moved: work.retime, overview: false });
     if (own !== turn) return;
     page.sound = sound;
     fill(main, card("", h("div.row.middle", {}, h("b", {}, `${at + 1} of ${queue.length}`), editorLink(entry.recording, entry.start), h("span.grow"), sound.tools), sound.element, work.element));
     work.open(entry);
-    work.text.readOnly = false;
     work.text.focus();
   }
 }

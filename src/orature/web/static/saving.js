@@ -8,14 +8,15 @@ export function saver(saved) {
   let [last, waiting] = [Promise.resolve(), 0];
 
   // `changesNow` is called in its turn, so that it sees the versions that earlier saves left.
-  const save = (changesNow, discard) =>
+  // `after` is given the saved entries, even if it took a second try.
+  const save = (changesNow, discard, after) =>
     inTurn(async () => {
       const changes = changesNow();
       if (!changes.length) return null;
       const answer = await post("edit", changes);
       edits.push(answer.edit);
       return answer.entries;
-    }, () => save(changesNow, discard), discard);
+    }, () => save(changesNow, discard, after), discard, after);
 
   const undo = () =>
     inTurn(async () => {
@@ -24,12 +25,13 @@ export function saver(saved) {
       return (await post("undo", { edit })).entries;
     });
 
-  function inTurn(work, again, discard) {
+  function inTurn(work, again, discard, after) {
     waiting += 1;
     say("Saving…");
     last = last.then(work).then(
       entries => {
         entries?.forEach(saved);
+        if (entries) after?.(entries);
         fill(trouble);
         say(--waiting ? "Saving…" : edits.length || entries ? "✓ Saved" : "");
         return entries ?? [];

@@ -15,7 +15,7 @@ export async function search(visit, given) {
   const [from, to] = ["start", "end"].map(name => h("input", { type: "number", name, min: 0, step: "any", required: true, value: given[name], onchange: mark }));
   const picture = h("div");
   const results = h("div", {}, empty("Find a word", "Type it, or choose a recording and drag across the word. The first search listens to the whole folder."));
-  const run = values => start("search", values);
+  const run = values => (fill(results), start("search", values));
   let sound;
   fill(
     visit.root,

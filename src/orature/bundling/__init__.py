@@ -1,0 +1,1 @@
+"""An installer that works with no network."""
