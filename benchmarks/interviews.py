@@ -38,24 +38,26 @@ def main() -> None:
         orature.train(corpus, work / "model", other_language=[clip.path for clip in examples])
     model = orature.Model.load(work / "model")
 
-    said = conversation(work / "mboshi.wav", clips_of(data / "mboshi" / "test.tsv") + questions, 0)
-    found = _found(model, work / "mboshi.wav")
-    truth, named = _speakers(said, found)
-    own = np.isin(truth, model.voices.names)
-    other = [(s.start, s.end) for s in found if s.language == "other"]
-    report(
-        known_speaker=_percent(named[own] == truth[own]),
-        of_what_was_found=_percent((named == truth)[own & (named != "")]),
-        new_voices_given_known_names=_percent(
-            np.isin(named, model.voices.names)[~own & (truth != "")]
-        ),
-        **_set_aside(said, other, "fr"),
-    )
+    answers = clips_of(data / "mboshi" / "test.tsv")
+    for seed in range(3):
+        _mboshi(model, conversation(work / "mboshi.wav", answers + questions, seed), work)
     _unknown_speakers(model, clips_of(data / "english-accented" / "test.tsv"), "accented", work)
     _unknown_speakers(model, [clip for name in _UNHEARD for clip in voice[name]], "voice", work)
     _common_voice(model, voice, "major", [(a, b) for a in _UNHEARD for b in _CONTACT], work)
     _common_voice(model, voice, "unheard", list(permutations(_UNHEARD, 2)), work)
     _added_time(work)
+
+
+def _mboshi(model: orature.Model, said: list[Said], work: Path) -> None:
+    found = _found(model, work / "mboshi.wav")
+    truth, named = _speakers(said, found)
+    own, known = (np.isin(labels, model.voices.names) for labels in (truth, named))
+    report(
+        known_speaker=_percent(named[own] == truth[own]),
+        of_what_was_found=_percent((named == truth)[own & (named != "")]),
+        new_voices_given_known_names=_percent(known[~own & (truth != "")]),
+        **_set_aside(said, [(s.start, s.end) for s in found if s.language == "other"], "fr"),
+    )
 
 
 def _table(path: Path, clips: list[Clip]) -> Path:

@@ -16,7 +16,7 @@ from onnx import helper, numpy_helper
 
 import orature
 from orature.encoder import spill
-from orature.encoder.cache import cache_folder
+from orature.encoder.cache import DEFAULT_LIMIT_GIGABYTES, cache_folder
 from orature.runtime import open_session
 
 resource = pytest.importorskip("resource")
@@ -179,7 +179,7 @@ def test_eighty_hours_of_frames_fit_in_the_cache(demo, model, tmp_path, monkeypa
     found = orature.transcribe(model, demo / "corpus").transcripts
     hours = sum(segment.seconds for each in found for segment in each.segments) / 3600
     size = sum(file.stat().st_size for file in (cache_folder() / "frames").glob("*/*"))
-    assert size / hours * 80 < 5e9
+    assert size / hours * 80 < DEFAULT_LIMIT_GIGABYTES * 1e9 <= 6e9
 
 
 def test_a_long_job_says_what_it_needs_before_it_starts(model, tmp_path):

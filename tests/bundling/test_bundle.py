@@ -1,4 +1,4 @@
-"""`.ci/wheels` makes real bundles. These tests need no network."""
+"""`.ci/run` makes real bundles. These tests need no network."""
 
 import subprocess
 import sys

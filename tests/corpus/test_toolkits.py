@@ -144,7 +144,9 @@ def test_transcriber_with_two_at_once(tmp_path):
 def test_real_files(formats):
     chat, transcriber = (read_corpus(formats / name).utterances for name in ("chat", "transcriber"))
     assert (
-        len(chat) == 20 and orature.Rules().apply(chat[6].text).text == "let's change your diaper"
+        len(chat) == 20
+        and orature.Rules().apply(sorted(chat, key=lambda u: u.start)[6].text).text
+        == "let's change your diaper"
     )
     assert len(transcriber) == 58 and transcriber[0].span == (0, 15.851)
     with pytest.raises(OratureError, match="does not run unasked"):

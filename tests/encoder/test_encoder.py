@@ -63,7 +63,7 @@ def listen(encoder, tmp_path, monkeypatch):
     """Gives a recording's frames, and how many windows had to be encoded for them."""
     monkeypatch.setenv("ORATURE_CACHE", str(tmp_path / "cache"))
     calls, encode = [], encoder.encode
-    monkeypatch.setattr(encoder, "encode", lambda samples: calls.append(1) or encode(samples))
+    monkeypatch.setattr(encoder, "encode", lambda *a, **k: calls.append(1) or encode(*a, **k))
 
     def frames(path):
         calls.clear()

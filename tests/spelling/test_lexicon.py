@@ -50,3 +50,8 @@ def test_tokens_keep_both_the_spelling_and_the_phones(entries):
     for word, phones in entries.items():
         assert words_of(speller.sentence([word])) == [word]
         assert "".join(map(unit_of, speller.word(word))) == phones
+
+
+def test_a_title_is_no_entry_even_with_no_header(tmp_path):
+    (tmp_path / "a.txt").write_text("My word list\n\npa\tp a\nta\tt a\n")
+    assert read_lexicon(tmp_path / "a.txt", Rules()) == [("pa", ("p", "a")), ("ta", ("t", "a"))]

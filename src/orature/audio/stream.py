@@ -3,6 +3,8 @@
 import gc
 import io
 import os
+import re
+import struct
 import wave
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,6 +24,7 @@ BLOCK_SECONDS = 2
 # Smaller jumps in a stream's time stamps are rounding, and larger ones are a clock that was reset.
 _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.05, 120
 
+_MOST_CHUNKS = 30
 _PLAYLISTS = ("hls", "concat", "dash", "imf")
 _STREAMS_BETWEEN_COLLECTIONS = 100
 _streams_resampled = count(1)
@@ -37,7 +40,7 @@ def _opened(path: Path) -> Iterator[av.container.InputContainer]:
         raise OratureError(f"{path}: the file is empty. Copy the recording again.")
     try:
         # A playlist under a recording's name must not make FFmpeg go online.
-        options = {"protocol_whitelist": "file"}
+        options = {"protocol_whitelist": "file", "ignore_length": str(int(_runs_past_header(path)))}
         with av.open(str(path.absolute()), options=options, metadata_errors="ignore") as media:
             if media.format.name in _PLAYLISTS:
                 raise OratureError(f"{path}: is a list of other files. Give the recordings.")
@@ -51,10 +54,24 @@ def _opened(path: Path) -> Iterator[av.container.InputContainer]:
         ) from error
 
 
+def _runs_past_header(path: Path) -> bool:
+    """Whether sound goes on after a WAV file's stated end, as when a recorder lost power."""
+    with path.open("rb") as file:
+        if not re.fullmatch(rb"(?s)RIFF....WAVE", file.read(12)):
+            return False
+        name = b""
+        for _ in range(_MOST_CHUNKS):
+            last, (name, size) = name, struct.unpack("<4sI", file.read(8).ljust(8, b"\x7e"))
+            if last == b"data":
+                return not re.fullmatch(rb"[ -~]{4}|ID3.", name)
+            file.seek(size + size % 2, os.SEEK_CUR)
+    return False
+
+
 def duration(path: Path) -> float:
-    """A recording's length in seconds, as its header states it."""
+    """A recording's length in seconds, from its header if that is sound."""
     with _opened(path) as media:
-        stated = media.duration
+        stated = None if _runs_past_header(path) else media.duration
     if stated:
         return float(stated / av.time_base)
     return sum(map(len, read_blocks(path))) / SAMPLE_RATE

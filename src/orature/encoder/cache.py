@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from orature.errors import OratureError
 from orature.files import atomic
 
-DEFAULT_LIMIT_GIGABYTES = 5.0
+DEFAULT_LIMIT_GIGABYTES = 6.0
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -26,9 +26,12 @@ def read_lexicon(path: Path, rules: Rules) -> list[Entry]:
     """Each line holds a word and then its phones, separated by spaces."""
     entries: list[Entry] = []
     lines = [unicodedata.normalize("NFC", line) for line in table_lines(path)]
-    for number, line in enumerate(lines, 1):
+    in_cells = [bool(_CELL_SEPARATOR.search(line)) for line in lines]
+    # Where lines are cut into cells, those above the first such line are a title.
+    first = in_cells.index(True) if sum(in_cells) >= sum(map(bool, lines)) / 2 > 0 else 0
+    for number, line in enumerate(lines[first:], first + 1):
         fields = _fields(line)
-        if not fields or line.lstrip().startswith(("#", ";;;", "<", "[")):
+        if not fields or line.lstrip().startswith(("#", ";;;", "<", "[", "```")):
             continue
         phones = tuple(fields[1:])
         if not phones or max(len(phones), len(fields[0])) > _LONGEST_ENTRY:

@@ -10,8 +10,6 @@ from orature.encoder.frames import Features
 from orature.lm.ngram import Floats
 from orature.voices.network import STEP, unit
 
-# The border lies this far from the main language: nearer, the less that language scatters.
-_DEVIATIONS, _NEAREST, _FURTHEST = 2.7, 0.65, 1.1
 _HALF_SURE = 1.5
 _SHARPNESS = 5.0
 # Anyone may switch language, so no speaker's habit counts for more than the last of these.
@@ -29,11 +27,9 @@ class Contact:
     @classmethod
     def of(cls, main: Sequence[Features], other: Sequence[Features]) -> "Contact":
         """Each is a turn's language vectors."""
-        ours, theirs = (unit(np.array([t.sum(0) for t in turns])) for turns in (main, other))
-        apart = theirs.mean(0) - ours.mean(0)
-        direction = 2 * apart / max(apart @ apart, 1e-6)
-        places = ours @ direction
-        border = places.mean() + np.clip(_DEVIATIONS * places.std(), _NEAREST, _FURTHEST)
+        ours, theirs = (unit(np.array([t.sum(0) for t in own])).mean(0) for own in (main, other))
+        direction = 2 * (theirs - ours) / max(np.square(theirs - ours).sum(), 1e-6)
+        border = (ours + theirs) @ direction / 2
         return cls(direction.astype(np.float32), np.array([-border], np.float32))
 
     def evidence(self, sums: Features, steps: Floats) -> Floats:

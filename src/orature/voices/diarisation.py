@@ -15,10 +15,11 @@ _PIECE_STEPS = 10
 _MOST_SEEDS, _SEED_LIKENESS = 40, 0.5
 _ROUNDS = 3
 # What all of a recording's speech has in common is partly the room and the microphone.
-_COMMON_SHARE = 0.16
+# The more alike its neighbouring pieces are, beyond what is usual, the larger that part.
+_COMMON_SHARE, _USUAL_LIKENESS = 0.1, 0.76
 # A centre's squared error, against a true voice of length 1: after a second, and after a turn.
 _NOISE_OF_SECOND, _NOISE_OF_TURN = 4.0, 1.0
-_SAME_VOICE, _KNOWN_VOICE = 0.8, 0.82
+_SAME_VOICE, _KNOWN_VOICE = 0.77, 0.82
 # Less speech than this cannot show that it is a voice of its own.
 _FEWEST_STEPS = 12
 # In the likeness of as many steps.
@@ -104,7 +105,9 @@ def runs(labels: Ints) -> Iterator[tuple[int, slice]]:
 
 
 def _clustered(windows: Sequence[Features]) -> list[Ints]:
-    common = _COMMON_SHARE * np.concatenate(windows).mean(0)
+    cosines = [a @ b for window in windows for a, b in pairwise(_pieces(window))]
+    share = _COMMON_SHARE + 1.5 * max(float(np.median(cosines or 0)) - _USUAL_LIKENESS, 0)
+    common = share * np.concatenate(windows).mean(0)
     windows = [window - common for window in windows]
     labels = _assigned(windows, _seeds(windows))
     for _ in range(_ROUNDS):
@@ -114,10 +117,14 @@ def _clustered(windows: Sequence[Features]) -> list[Ints]:
     return labels
 
 
+def _pieces(window: Features) -> Features:
+    parts = np.array_split(window, max(len(window) // _PIECE_STEPS, 1))
+    return unit(np.array([part.sum(0) for part in parts]))
+
+
 def _seeds(windows: Sequence[Features]) -> Features:
     """More centres than there are voices: each is begun at the piece least like those so far."""
-    parts = (part for w in windows for part in np.array_split(w, max(len(w) // _PIECE_STEPS, 1)))
-    pieces = unit(np.array([part.sum(0) for part in parts]))
+    pieces = np.concatenate([*map(_pieces, windows)])
     seeds, nearest = list[Features](), np.zeros(len(pieces))
     while len(seeds) < _MOST_SEEDS and nearest.min() < _SEED_LIKENESS:
         seeds.append(pieces[nearest.argmin()])
