@@ -3,6 +3,7 @@
 import random
 import shutil
 import statistics
+import time
 import zlib
 from collections import defaultdict
 from dataclasses import replace
@@ -156,6 +157,13 @@ def _added_time(work: Path) -> None:
         times[folder.name].append(measured(*ORATURE, *command).seconds)
     added = statistics.median(times["model"]) / statistics.median(times["plain"]) - 1
     report(**times, added_percent=round(100 * added, 1))
+    # Whole runs vary by more than the voices cost, so that part is also timed alone.
+    model = orature.Model.load(work / "model")
+    listener = Listener(model.encoder, speech_only=True)
+    windows = next(listener.map(lambda w: w, [orature.Utterance(work / "mboshi.wav")])).results[0]
+    began = time.perf_counter()
+    model.voices.turns([[*map(model.voices.hear, windows)]], [False])
+    report(voices_alone_on_one_core=round(time.perf_counter() - began, 2))
 
 
 if __name__ == "__main__":

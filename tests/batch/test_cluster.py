@@ -115,7 +115,6 @@ def test_a_killed_worker_loses_nothing(demo, model, cluster):
 def test_a_killed_client_skips_what_is_done(demo, cluster, tmp_path, output, spread):
     script = (
         "import os, sys, orature\n"
-        "from orature.output.destination import Destination\n"
         "from orature.batch.journal import Journal\n"
         "add, calls = Journal.add, []\n"
         "Journal.add = lambda *a: (add(*a), calls.append(1), len(calls) == 4 and os._exit(9))\n"

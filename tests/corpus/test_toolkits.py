@@ -187,3 +187,18 @@ def test_workbooks(tmp_path):
 def test_a_corpus_converts_to_elan_with_its_text_as_typed(tmp_path):
     orature.convert(STORY_TEXT, tmp_path / "a.eaf")
     assert facts(read_corpus(tmp_path / "a.eaf")) == facts(read_corpus(STORY_TEXT))
+
+
+def test_a_kaldi_folder_that_has_been_used_and_has_notes(tmp_path):
+    write_audio(tmp_path / "a.wav", clip(0)[0])
+    folder_with(tmp_path, wav_scp="a a.wav", text="a pa", a_txt="Notes on the day")
+    folder_with(tmp_path / "split2" / "1", wav_scp="a a.wav")
+    assert facts(read_corpus(tmp_path)) == [("a.wav", 0, None, "", "pa")]
+
+
+@pytest.mark.parametrize("header", ["start\tduration", "begin\tend", "onset\tend"])
+def test_other_names_for_times(tmp_path, header):
+    row = ("a.wav", 2, 1 if "duration" in header else 3, "pa")
+    assert read_corpus(
+        write_table(tmp_path / "t.tsv", row, header=f"path\t{header}\ttext")
+    ).utterances[0].span == (2, 3)

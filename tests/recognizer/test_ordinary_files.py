@@ -93,3 +93,22 @@ def test_a_lexicon_with_no_last_newline_and_a_phone_that_is_never_heard(demo, tm
         first, tmp_path / "model", dev=dev, lexicon=lexicon, effort=0.05, progress=progress
     )
     assert result.dev.cer < 40 and any("ʘ" in note for note in notes)
+
+
+def test_a_bare_stream_is_measured_and_not_guessed_at(tmp_path):
+    samples = np.concatenate([clip(0)[0], np.zeros(16_000 * 20)])
+    assert duration(write_audio(tmp_path / "a.aac", samples, "aac")) == pytest.approx(
+        len(samples) / 16_000, abs=0.2
+    )
+
+
+@pytest.mark.parametrize("output", ["out", "out.tsv"])
+def test_a_second_run_does_only_the_recording_that_failed(model, tmp_path, output):
+    write_audio(tmp_path / "in" / "b.wav", clip(1)[0])
+    (tmp_path / "in" / "a.wav").write_text("half copied")
+    assert len(orature.transcribe(model, tmp_path / "in", tmp_path / output).problems) == 1
+    write_audio(tmp_path / "in" / "a.wav", clip(0)[0])
+    assert not orature.transcribe(model, tmp_path / "in", tmp_path / output).problems
+    assert [u.text for u in orature.read_corpus(tmp_path / output).utterances] == [
+        clip(n)[1] for n in (0, 1)
+    ]

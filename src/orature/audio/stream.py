@@ -25,7 +25,11 @@ BLOCK_SECONDS = 2
 _SHORTEST_GAP_SECONDS, _LONGEST_GAP_SECONDS = 0.05, 120
 
 _MOST_CHUNKS = 30
-_PLAYLISTS = ("hls", "concat", "dash", "imf")
+# A playlist under a recording's name must not make FFmpeg open other files, or go online.
+_CONTAINERS = ",".join(sorted(av.formats_available - {"hls", "concat", "dash", "imf", "vobsub"}))
+_ONLY_THE_FILE = {"protocol_whitelist": "file", "format_whitelist": _CONTAINERS}
+# These state no length, and FFmpeg guesses one from the first packets.
+_BARE_STREAMS = ("mp3", "aac", "ac3", "eac3", "amr")
 _STREAMS_BETWEEN_COLLECTIONS = 100
 _streams_resampled = count(1)
 
@@ -39,11 +43,8 @@ def _opened(path: Path) -> Iterator[av.container.InputContainer]:
     if path.stat().st_size == 0:
         raise OratureError(f"{path}: the file is empty. Copy the recording again.")
     try:
-        # A playlist under a recording's name must not make FFmpeg go online.
-        options = {"protocol_whitelist": "file", "ignore_length": str(int(_runs_past_header(path)))}
+        options = _ONLY_THE_FILE | {"ignore_length": str(int(_runs_past_header(path)))}
         with av.open(str(path.absolute()), options=options, metadata_errors="ignore") as media:
-            if media.format.name in _PLAYLISTS:
-                raise OratureError(f"{path}: is a list of other files. Give the recordings.")
             if not media.streams.audio:
                 raise OratureError(f"{path}: the file has no sound track. Give the audio file.")
             yield media
@@ -71,6 +72,11 @@ def _runs_past_header(path: Path) -> bool:
 def duration(path: Path) -> float:
     """A recording's length in seconds, from its header if that is sound."""
     with _opened(path) as media:
+        if media.format.name in _BARE_STREAMS:
+            packets = (
+                p.duration * p.time_base for p in media.demux(audio=0) if p.duration and p.time_base
+            )
+            return max(float(sum(packets)) - (media.start_time or 0) / av.time_base, 0.0)
         stated = None if _runs_past_header(path) else media.duration
     if stated:
         return float(stated / av.time_base)
@@ -79,17 +85,16 @@ def duration(path: Path) -> float:
 
 @dataclass(frozen=True)
 class Properties:
-    seconds: float
+    container: str
+    codec: str
     rate: int
     channels: int
-    is_plain_wav: bool
 
 
 def properties(path: Path) -> Properties:
     with _opened(path) as media:
         sound = media.streams.audio[0].codec_context
-        plain = (media.format.name, sound.name, sound.channels) == ("wav", "pcm_s16le", 1)
-        return Properties(duration(path), sound.sample_rate, sound.channels, plain)
+        return Properties(media.format.name, sound.name, sound.sample_rate, sound.channels)
 
 
 def read_blocks(path: Path) -> Iterator[Samples]:

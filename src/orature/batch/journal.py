@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
@@ -12,6 +13,8 @@ from orature.corpus.records import Kind, Segment, Transcript, Utterance, Word, r
 from orature.encoder.cache import cache_folder
 from orature.files import identity
 
+_KEPT_SECONDS = 60 * 24 * 3600
+
 
 class Journal:
     """`signature` holds all that the results depend on, but for the recordings."""
@@ -20,35 +23,47 @@ class Journal:
         name = hashlib.sha256(ascii((version("orature"), signature)).encode()).hexdigest()[:32]
         self._file = cache_folder() / "unfinished" / name
         self._utterances, self._rows = utterances, rows_by_recording(utterances)
+        self._found: dict[str, Any] = {}
+        with suppress(OSError), self._file.open("rb") as lines:
+            for line in lines:
+                with suppress(ValueError):  # A kill may cut a line short.
+                    self._found |= json.loads(line)
 
     def finished(self) -> dict[Path, Transcript]:
-        if not self._file.is_file():
-            return {}
-        paths, found = {self._key(path): path for path in self._rows}, {}
-        with self._file.open("rb") as lines:
-            for line in lines:
-                with suppress(ValueError, LookupError, TypeError):  # A kill may cut a line short.
-                    key, kind, segments = json.loads(line)
-                    path, (*names, columns, measure) = paths[key], kind
-                    kind = Kind(names[0], names[1], tuple(columns), measure)
-                    found[path] = Transcript(
-                        path, tuple(self._segment(path, s) for s in segments), kind
-                    )
-        return found
+        done = {}
+        for path in self._rows if self._found else ():
+            if entry := self._found.pop(self._key(path), None):
+                (segments, words, columns, measure), own = entry
+                kind = Kind(segments, words, tuple(columns), measure)
+                done[path] = Transcript(path, tuple(self._segment(path, s) for s in own), kind)
+        return done
+
+    def wrote(self, file: Path) -> bool:
+        """Whether the file is just as this job left it."""
+        return identity(file) in self._found
+
+    def add_file(self, file: Path) -> None:
+        if written := identity(file):
+            self._append({written: True})
 
     def add(self, transcript: Transcript) -> None:
         """Rows are kept by their place within the recording, so other recordings may be added."""
         places = {row: place for place, row in enumerate(self._rows[transcript.path])}
         segments = [vars(segment) | {"row": places[segment.row]} for segment in transcript.segments]
-        entry = [self._key(transcript.path), [*vars(transcript.kind).values()], segments]
+        self._append({self._key(transcript.path): [[*vars(transcript.kind).values()], segments]})
+
+    def discard(self) -> None:
+        """With the journals of jobs that nobody has come back to."""
+        with suppress(OSError):
+            for file in self._file.parent.iterdir():
+                if file == self._file or time.time() - file.stat().st_mtime > _KEPT_SECONDS:
+                    file.unlink()
+
+    def _append(self, entry: dict[str, Any]) -> None:
         with suppress(OSError):
             self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
             with self._file.open("ab") as file:
                 file.write(b"\n" + json.dumps(entry, default=vars).encode())
-
-    def discard(self) -> None:
-        with suppress(OSError):
-            self._file.unlink()
 
     def _key(self, path: Path) -> str:
         own = (self._utterances[row] for row in self._rows[path])

@@ -75,6 +75,9 @@ def run_batch(
         raise OratureError(f"{names}: no utterances are listed. Give recordings, or add some.")
     destination = journal = None
     if output is not None and recordings:
+        place = absolute(Path(output))
+        journal = archive and Journal((archive.signature, place, file_format), utterances)
+        force = force or bool(journal and place.is_file() and journal.wrote(place))
         destination = Destination(
             output,
             recordings,
@@ -83,45 +86,50 @@ def run_batch(
             inputs=corpus.files,
             writers=writers,
         )
-        journal = archive and Journal(
-            (archive.signature, absolute(Path(output)), file_format), utterances
-        )
-    done = journal.finished() if journal else {}
+
+    def keep(transcript: Transcript) -> None:
+        results.transcripts.append(transcript)
+        if not destination:
+            return
+        file = destination.file_for(transcript.path) if destination.is_per_recording else None
+        with results.noting_problems():
+            if not (journal and file and transcript.path in done and journal.wrote(file)):
+                destination.add(transcript)
+                if journal and file:
+                    journal.add_file(file)
+
+    done, waiting = journal.finished() if journal else {}, set()
     if archive and done:
         archive.progress.note(f"Resuming: {len(done)} of {len(recordings)} recordings are done.")
-    waiting = set()
     for recording in recordings:
+        if recording in done:
+            keep(done[recording])
+            continue
         with results.noting_problems():
-            if recording in done:
-                results.transcripts.append(done[recording])
-                if destination and (force or not destination.has(recording)):
-                    destination.add(done[recording])
-            else:
-                if destination:
-                    destination.check(recording)
-                waiting.add(recording)
+            if destination:
+                destination.check(recording)
+            waiting.add(recording)
     rows = [row for row, utterance in enumerate(utterances) if utterance.path in waiting]
     outcomes = (
         archive.outcomes(job, utterances, rows) if archive else job([utterances[r] for r in rows])
     )
-    faultless = True
     for outcome in outcomes:
         if isinstance(outcome, str):
             results.problems.append(outcome)
-        else:
-            results.transcripts.append(outcome)
-            # One that came with a problem is done again, so that the problem is told again.
-            if journal and (faultless or (destination and destination.is_per_recording)):
+            continue
+        # A table may keep empty rows for a recording that could not be heard.
+        if outcome.text or not any(str(outcome.path) in each for each in results.problems):
+            waiting.discard(outcome.path)
+            if journal:
                 journal.add(outcome)
-            with results.noting_problems():
-                if destination:
-                    destination.add(outcome)
-        faultless = not isinstance(outcome, str)
+        keep(outcome)
     if done:
         order = {recording: place for place, recording in enumerate(recordings)}
         results.transcripts.sort(key=lambda transcript: order[transcript.path])
     if destination:
         destination.finish()
-    if journal:
+    if journal and waiting:
+        journal.add_file(place)
+    elif journal:
         journal.discard()
     return results

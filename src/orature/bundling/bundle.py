@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import time
 from importlib.metadata import version
 from pathlib import Path
 
@@ -26,6 +27,7 @@ _LAUNCHERS = {
 _README = """Orature {version}, for {platform}
 
 1. Install Python {python}. Its installer, from python.org, can travel on the same stick.
+   Windows also needs Microsoft's Visual C++ Redistributable (vc_redist.x64.exe), if it lacks it.
 2. Double-click {launcher}. The first time, it installs Orature in your home folder.
 3. Choose your folder of recordings. The workbench opens in your browser.
 
@@ -52,7 +54,12 @@ def bundle(
     if folder.is_file() or (folder.exists() and any(folder.iterdir())):
         raise OratureError(f"{output}: already exists. Name a new folder.")
     launcher, script = _LAUNCHERS[platform]
-    facts = {"version": version("orature"), "platform": platform, "python": python}
+    facts = {
+        "version": version("orature"),
+        "platform": platform,
+        "python": python,
+        "made": str(int(time.time())),
+    }
     with atomic(folder) as draft:
         gather_wheels(draft / "wheels", platform, python, progress)
         (draft / "encoder").mkdir()

@@ -18,12 +18,20 @@ def _installed(bundle: Path) -> Path:
     facts = json.loads((bundle / "bundle.json").read_bytes())
     home = Path.home() / f"orature-{facts['version']}"
     python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    if not (home / "complete").exists():
+    done = home / f"complete-{facts['made']}"
+    if not done.exists():
         print(f"Installing Orature in {home}. This takes a few minutes, once.", flush=True)
         venv.create(home, with_pip=True)
-        offline = ["--isolated", "install", "--no-index", "--find-links", str(bundle / "wheels")]
+        offline = [
+            "--isolated",
+            "install",
+            "--no-index",
+            "--force-reinstall",
+            "--find-links",
+            str(bundle / "wheels"),
+        ]
         subprocess.run([str(python), "-I", "-m", "pip", *offline, "orature"], check=True)
-        (home / "complete").touch()
+        done.touch()
     subprocess.run([str(python), "-I", "-c", _ADOPT, str(bundle / "encoder")], check=True)
     return python
 

@@ -106,7 +106,8 @@ def _download(pins: list[str], folder: Path, target: list[str]) -> None:
     if result.returncode:
         cause = result.stderr.strip().rpartition("\n")[2]
         raise OratureError(
-            f"A package could not be fetched ({cause}). Go online, and check --python."
+            f"A package could not be fetched ({cause}). "
+            "This needs pip, the network, and a --python that has wheels."
         )
 
 

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 import regex
 
-from orature.corpus.media import MediaFinder, absolute
+from orature.corpus.media import MediaFinder, absolute, local
 from orature.corpus.records import Utterance
 from orature.corpus.tiers import Tier
 from orature.corpus.xml_files import parsed
@@ -151,7 +151,9 @@ def targets(
 
 def _linked(url: str) -> list[str]:
     """The paths that a link may mean: ELAN escapes spaces in some versions, and not in others."""
-    # Leading slashes are reduced to one, so that a link never names a network share.
-    name = regex.sub(r"^(file:)?/+", "/", url.replace("\\", "/")).removeprefix("file:")
-    name = regex.sub(r"^/(?=\.\.?/|[A-Za-z]:)", "", name)
-    return list(dict.fromkeys([name, unquote(name)])) if name else []
+    names = []
+    for spelling in (url, unquote(url)):
+        # Leading slashes are reduced to one, so that a link never names a network share.
+        name = regex.sub(r"^/+", "/", local(spelling).removeprefix("file:"))
+        names.append(regex.sub(r"^/(?=\.\.?/|[A-Za-z]:)", "", name))
+    return [*filter(None, dict.fromkeys(names))]

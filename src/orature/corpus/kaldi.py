@@ -12,8 +12,7 @@ from orature.errors import OratureError
 from orature.files import read_text
 
 RECORDINGS = "wav.scp"
-DECODING = ("ffmpeg -nostdin -v error -i", "-ac 1 -ar 16000 -f wav - |")
-"""The command that Orature writes around a file's name. It is known without being run."""
+_DECODING = ("ffmpeg -nostdin -v error -i", "-ac 1 -ar 16000 -f wav -")
 
 Runner = Callable[[str, str], Path]
 """Makes a recording from its id and its command."""
@@ -32,10 +31,14 @@ def read_kaldi(folder: Path, need_text: bool, run: Runner | None = None) -> Corp
     )
     paths: dict[str, Path] = {}
     for key, entry in recordings.items():
-        if name := _file_in(entry):
+        command = entry.removesuffix("|").strip()
+        if name := decoded_by(command) if entry.endswith("|") else entry:
             paths[key] = found_near(folder, name)
         elif run:
-            paths[key] = run(key, entry.removesuffix("|"))
+            try:
+                paths[key] = run(key, command)
+            except OratureError as error:
+                corpus.problems.append(str(error))
         else:
             corpus.problems.append(
                 f"{folder / RECORDINGS}: {key} is a command, which Orature does not run unasked. "
@@ -75,12 +78,15 @@ def _entries(path: Path) -> dict[str, str]:
     return entries
 
 
-def _file_in(entry: str) -> str:
-    if not entry.endswith("|"):
-        return entry or "(none)"
-    before, after = DECODING
+def decoding(path: Path) -> str:
+    return f" {shlex.quote(path.as_posix())} ".join(_DECODING)
+
+
+def decoded_by(command: str) -> str:
+    """The file in a command from `decoding`, which is known without being run."""
+    before, after = _DECODING
     with suppress(ValueError):
-        if entry.startswith(before) and entry.endswith(after):
-            (name,) = shlex.split(entry[len(before) : -len(after)])
+        if command.startswith(before) and command.endswith(after):
+            (name,) = shlex.split(command[len(before) : -len(after)])
             return name
     return ""

@@ -7,6 +7,7 @@ from typing import Any
 
 import regex
 
+from orature.corpus.kaldi import decoded_by
 from orature.corpus.media import found_near
 from orature.corpus.records import Corpus, Utterance
 from orature.corpus.table import checked_span
@@ -29,6 +30,7 @@ def kind_of(path: Path) -> str:
 
 def read_lhotse(path: Path, kind: str) -> Corpus:
     corpus = Corpus(files=[path.resolve()])
+    channels: dict[Path, set[str]] = {}
     for number, (recording, offset, supervision) in enumerate(_supervised(path, kind), 1):
         source = f"{path}, entry {number}"
         try:
@@ -37,6 +39,7 @@ def read_lhotse(path: Path, kind: str) -> Corpus:
             span = checked_span(str(max(round(start, 6), 0)), str(end))
             text, speaker = (str(supervision.get(key) or "") for key in ("text", "speaker"))
             media = _file_of(recording, supervision.get("channel", 0), path)
+            channels.setdefault(media, set()).add(str(supervision.get("channel", 0)))
             corpus.utterances.append(
                 Utterance(media, *span, " ".join(text.split()), speaker, source=source)
             )
@@ -44,6 +47,11 @@ def read_lhotse(path: Path, kind: str) -> Corpus:
             corpus.problems.append(f"{source}: lacks its times or its recording. Mend it.")
         except ValueError as error:
             corpus.problems.append(f"{source}: {error}.")
+    shared = {media for media, own in channels.items() if len(own) > 1}
+    corpus.problems += [
+        f"{m}: has speech on separate channels. Save each as a file." for m in shared
+    ]
+    corpus.utterances = [u for u in corpus.utterances if u.path not in shared]
     return corpus
 
 
@@ -77,6 +85,7 @@ def _records(path: Path) -> list[Record]:
 def _file_of(recording: Record, channel: object, manifest: Path) -> Path:
     sources = recording["sources"]
     source = next((each for each in sources if channel in each.get("channels", ())), sources[0])
-    if source["type"] != "file" or recording.get("transforms"):
+    name = {"file": source["source"], "command": decoded_by(source["source"])}.get(source["type"])
+    if not name or recording.get("transforms"):
         raise ValueError("its audio is a command, an address or transformed. Save it as a file")
-    return found_near(manifest.parent, source["source"])
+    return found_near(manifest.parent, name)

@@ -89,7 +89,7 @@ def _audio_in(path: Path, tiers: TierChoice, finder: MediaFinder) -> Corpus:
     suffix = path.suffix.lower()
     if path.is_dir():
         files = without_models(path, files_under(path))
-        if (path / kaldi.RECORDINGS).is_file():
+        if path / kaldi.RECORDINGS in files:
             return kaldi.read_kaldi(path, need_text=False)
         recordings = [Utterance(file) for file in files if is_media(file)]
         if recordings and tiers == ANY_TIER:
@@ -186,20 +186,26 @@ def transcripts_among(
     folder: Path, files: list[Path], finder: MediaFinder | None = None
 ) -> list[Path]:
     """Those of a folder's files that make up its corpus."""
+    if folder / kaldi.RECORDINGS in files:
+        return [folder / kaldi.RECORDINGS]
     finder = finder or MediaFinder()
     best: dict[tuple[Path, str], Path] = {}
     for suffix in _TRANSCRIPT_SUFFIXES:
         for path in (path for path in files if path.suffix.lower() == suffix):
             if suffix in _TIER_READERS or _is_sidecar(path, finder):
                 best.setdefault((path.parent, folded(path.stem)), path)
-    if not best and (manifests := _manifests(files)):
+    only_notes = all(path.suffix.lower() == ".txt" for path in best.values())
+    if (
+        only_notes
+        and len(best) <= sum(map(is_media, files)) / 2
+        and (manifests := _manifests(files))
+    ):
         if len(manifests) > 1:
             names = ", ".join(path.relative_to(folder).as_posix() for path in manifests[:10])
             raise OratureError(f"{folder}: holds several corpora ({names}). Name the ones to use.")
         return manifests
     tables = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES]
     if best:
-        only_notes = all(path.suffix.lower() == ".txt" for path in best.values())
         if only_notes and tables and len(best) < sum(map(is_media, files)) / 2:
             raise OratureError(
                 f"{folder}: holds both {tables[0].name} and a few .txt files. Name the ones to use."
@@ -213,5 +219,7 @@ def transcripts_among(
 
 
 def _is_for_one_recording(table: Path, finder: MediaFinder) -> bool:
-    utterances = read_table(table, finder, need_text=False).utterances
-    return all(table.stem.startswith(utterance.path.stem) for utterance in utterances)
+    with suppress(OratureError):
+        utterances = read_table(table, finder, need_text=False).utterances
+        return all(table.stem.startswith(utterance.path.stem) for utterance in utterances)
+    return False

@@ -17,7 +17,7 @@ FAULT = "fault"
 
 _HEADER_WITHIN_LINES = 50
 # A table may well have these twice, as for translations into several languages.
-_FIRST_COUNTS = ("translation", "sentence", "client_id")
+_FIRST_COUNTS = ("translation", "sentence", "client_id", "begin", "onset", "duration")
 _QUOTED = regex.compile(r'"((?:[^"]|"")*)"')
 
 Row = tuple[int, dict[str, str]]

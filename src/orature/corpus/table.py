@@ -23,6 +23,9 @@ _COLUMNS = (
     "word_languages",
     "client_id",
     "sentence",
+    "begin",
+    "onset",
+    "duration",
 )
 
 
@@ -51,7 +54,10 @@ def _utterance(row: dict[str, str], table: Path, finder: MediaFinder, source: st
         return Utterance(table, speaker=speaker, source=source, topic=topic, phones=row["phones"])
     if not row.get("path"):
         raise ValueError("has no path. Name the recording in each row")
-    start, end = checked_span(row.get("start", ""), row.get("end", ""))
+    first = next((row[name] for name in ("start", "begin", "onset") if name in row), "")
+    start, end = checked_span(first, row.get("end", ""))
+    if first and "end" not in row and (length := _seconds(row.get("duration", ""))):
+        end = round(start + length, 6)
     in_clips = "client_id" in row and (table.parent / "clips").is_dir()
     media = finder.spelled(absolute(table.parent / ("clips" * in_clips) / local(row["path"])))
     text = " ".join(row.get("text", "").split())

@@ -38,7 +38,7 @@ def read_sheets(path: Path) -> dict[str, list[str]]:
             book = openpyxl.load_workbook(content, read_only=True, data_only=True, keep_links=False)
             sheets = {
                 sheet.title: [
-                    "\t".join(map(_text, row)).rstrip("\t")
+                    "\t".join(map(_text, row)).rstrip("\t") if row.count(None) < len(row) else ""
                     for row in sheet.iter_rows(
                         max_row=2**20, max_col=MOST_COLUMNS, values_only=True
                     )

@@ -109,13 +109,10 @@ class Destination:
     def is_per_recording(self) -> bool:
         return not self._single
 
-    def has(self, recording: Path) -> bool:
-        return not self._single and self._file_for(recording).exists()
-
     def check(self, recording: Path) -> None:
         """Raise if this recording's result would replace something."""
         if not self._single:  # One file for all was checked at the start.
-            self._check(self._file_for(recording))
+            self._check(self.file_for(recording))
 
     def add(self, transcript: Transcript) -> None:
         if self._format in _FOR_ONE:
@@ -126,7 +123,7 @@ class Destination:
             self.put(transcript.path, lambda _: _FOR_MANY[self._format]([transcript]))
 
     def put(self, recording: Path, content_for: Callable[[Path], str]) -> None:
-        file = self._file_for(recording)
+        file = self.file_for(recording)
         self._write(file, content_for(file))
 
     def finish(self) -> None:
@@ -139,7 +136,7 @@ class Destination:
         elif self._held:
             self._write(self._output, _FOR_MANY[self._format](self._held))
 
-    def _file_for(self, recording: Path) -> Path:
+    def file_for(self, recording: Path) -> Path:
         suffix = "TextGrid" if self._format == "textgrid" else self._format
         return self._output if self._single else self._output / f"{self._names[recording]}.{suffix}"
 

@@ -1,9 +1,8 @@
 """Put results into a copy of a user's ELAN file, or into a template, under its own tiers."""
 
-from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count, pairwise
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -15,6 +14,7 @@ from orature.corpus.tiers import TierChoice
 from orature.corpus.timeline import Span, Timeline
 from orature.corpus.xml_files import parsed
 from orature.output.elan import add_other_language
+from orature.output.elan_blanks import Blank, blanks_in, children_of
 from orature.output.elan_document import (
     ASSOCIATION,
     INCLUDED,
@@ -26,16 +26,6 @@ from orature.output.elan_document import (
 from orature.output.elan_hierarchy import Hierarchy, names_of, sets_aside, speaker_of
 
 _LINKS = {"MEDIA_DESCRIPTOR": "MEDIA_URL", "LINKED_FILE_DESCRIPTOR": "LINK_URL"}
-
-
-@dataclass(frozen=True)
-class _Blank:
-    """An utterance that awaits its text. `annotations` go down the tier's lineage, if not all."""
-
-    tier: Element
-    annotations: list[Element]
-    span: Span
-    anyones: bool = False
 
 
 class OwnFile:
@@ -51,8 +41,8 @@ class OwnFile:
                 _keep_only_structure(root)
             self.media, self._document = media, Document(root, origin_ms / 1000)
             self._hierarchy = Hierarchy(self._document, tiers, path)
-            self._children = _children_of(root, self._document)
-            self._blanks = [*self._all_blanks()]
+            self._children = children_of(root, self._document)
+            self._blanks = [*blanks_in(self._document, self._hierarchy, self._children)]
         self.written: list[Segment] = []
 
     @property
@@ -98,34 +88,8 @@ class OwnFile:
             self._keep_links(destination)
         return self._document.text()
 
-    def _all_blanks(self) -> Iterator[_Blank]:
-        """Where speakers' tiers share a parent, it is blank once, and only if none has used it."""
-        transcripts = self._hierarchy.transcripts
-        under: dict[Element, list[_Blank]] = {}
-        for blank in (blank for tier in transcripts for blank in self._blank(tier)):
-            under.setdefault(blank.annotations[-1], []).append(blank)
-        for blank, *others in under.values():
-            parent = self._hierarchy.lineage(blank.tier)[len(blank.annotations) - 1]
-            sharing = [tier for tier in transcripts if parent in self._hierarchy.lineage(tier)]
-            if len(sharing) == 1 + len(others):
-                yield replace(blank, anyones=bool(others))
-
-    def _place(self, blank: _Blank) -> str:
+    def _place(self, blank: Blank) -> str:
         return f"{self.path}, tier {blank.tier.attrib['TIER_ID']} at {blank.span[0]:.2f} s"
-
-    def _blank(self, tier: Element) -> Iterator[_Blank]:
-        lineage = self._hierarchy.lineage(tier)
-        chains = [[annotation] for annotation in lineage[0].iterfind("ANNOTATION/*")]
-        for chain in chains:
-            if len(chain) < len(lineage):
-                if below := self._children.get((chain[-1], lineage[len(chain)])):
-                    chains += [[*chain, child] for child in below]
-                    continue
-            elif "".join(chain[-1].itertext()).strip():
-                continue
-            span = self._document.span(_nearest_timed(chain))
-            if span and span[1] > max(span[0], 0):
-                yield _Blank(tier, chain, (max(span[0], 0), span[1]))
 
     def _timeline(self, *tiers: Element, also: Sequence[Span] = ()) -> Timeline:
         roots = {self._hierarchy.lineage(tier)[0] for tier in tiers}
@@ -199,9 +163,9 @@ class OwnFile:
             root = self._hierarchy.lineage(tier)[0]
             label = next(ids) if root is not tier and self._hierarchy.holds_ids(root) else ""
             annotation = self._document.add_timed(root, label, *map(self._document.slot, span))
-            self._write(_Blank(tier, [annotation], span), segment)
+            self._write(Blank(tier, [annotation], span), segment)
 
-    def _write(self, blank: _Blank, segment: Segment) -> None:
+    def _write(self, blank: Blank, segment: Segment) -> None:
         lineage, chain = self._hierarchy.lineage(blank.tier), list(blank.annotations)
         for tier in lineage[len(chain) :]:
             chain += self._under(chain[-1], tier, [Word("", *blank.span)], blank.span)
@@ -259,29 +223,3 @@ def _keep_only_structure(root: Element) -> None:
     for header in root.iterfind("HEADER"):
         header[:] = [e for e in header if e.tag not in _LINKS and e.get("NAME") != "URN"]
     root[:] = [element for element in root if element.tag != "REF_LINK_SET"]
-
-
-def _nearest_timed(chain: list[Element]) -> Element:
-    return next((each for each in reversed(chain) if each.tag != "REF_ANNOTATION"), chain[0])
-
-
-def _children_of(root: Element, document: Document) -> dict[tuple[Element, Element], list[Element]]:
-    """For an annotation and a tier below its own, the annotations there that depend on it."""
-    tiers = {tier.attrib["TIER_ID"]: tier for tier in root.iterfind("TIER")}
-    by_id = {each.attrib["ANNOTATION_ID"]: each for each in root.iterfind("TIER/ANNOTATION/*")}
-    found: dict[tuple[Element, Element], list[Element]] = {}
-    for tier in (tier for tier in tiers.values() if tier.get("PARENT_REF")):
-        parents = tiers[tier.attrib["PARENT_REF"]].findall("ANNOTATION/*")
-        by_slot = {slots_of(parent)[0]: parent for parent in parents}
-        timed = {span: parent for parent in parents if (span := document.span(parent))}
-        spans = sorted(timed)
-        for child in tier.iterfind("ANNOTATION/*"):
-            if child.tag == "REF_ANNOTATION":
-                parent = by_id.get(child.attrib["ANNOTATION_REF"])
-            elif (span := document.span(child)) and spans:
-                parent = timed[spans[max(bisect_left(spans, (sum(span) / 2,)) - 1, 0)]]
-            else:
-                parent = by_slot.get(slots_of(child)[0])
-            if parent is not None:
-                found.setdefault((parent, tier), []).append(child)
-    return found

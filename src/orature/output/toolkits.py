@@ -2,39 +2,42 @@
 
 import gzip
 import json
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import regex
 
-from orature.audio.stream import properties
-from orature.corpus.kaldi import DECODING, RECORDINGS
+from orature.audio.stream import SAMPLE_RATE, Properties, duration, properties, read_blocks
+from orature.corpus.kaldi import RECORDINGS, decoding
 from orature.corpus.records import Segment, Transcript
+from orature.errors import OratureError
 from orature.output.layout import distinct_names
 
 _KALDI_FILES = (RECORDINGS, "segments", "text", "utt2spk", "spk2utt", "reco2dur")
 _LHOTSE_FILES = ("recordings.jsonl.gz", "supervisions.jsonl.gz")
 
+_PLAIN_WAV = Properties("wav", "pcm_s16le", SAMPLE_RATE, 1)
 _SAFE_PATH = regex.compile(r"[^\s|]*[^\s|\d]")
 
 
 def kaldi(transcripts: Sequence[Transcript]) -> dict[str, bytes]:
-    """Kaldi reads only plain WAV, so other recordings are piped through FFmpeg."""
+    """Kaldi reads only plain WAV at one rate, so other recordings are piped through FFmpeg."""
     files: dict[str, dict[str, str]] = {name: {} for name in _KALDI_FILES}
     speakers = _ids(
         segment.speaker for transcript in transcripts for segment in transcript.segments
     )
     for recording, transcript, utterances in _numbered(transcripts):
-        facts, path = properties(transcript.path), transcript.path.as_posix()
-        plain = facts.is_plain_wav and _SAFE_PATH.fullmatch(path)
-        files[RECORDINGS][recording] = path if plain else f" {shlex.quote(path)} ".join(DECODING)
-        files["reco2dur"][recording] = f"{facts.seconds:.3f}"
+        path, seconds = transcript.path, duration(transcript.path)
+        plain = properties(path) == _PLAIN_WAV and _SAFE_PATH.fullmatch(path.as_posix())
+        files[RECORDINGS][recording] = path.as_posix() if plain else f"{decoding(path)} |"
+        files["reco2dur"][recording] = f"{seconds:.3f}"
         for key, segment in utterances:
             # With the speaker in front, and a sign that sorts first, both orders agree.
             key = f"{speakers[segment.speaker]}-{key}" if segment.speaker else key
-            files["segments"][key] = f"{recording} {segment.start:.3f} {segment.end:.3f}"
+            files["segments"][key] = (
+                f"{recording} {segment.start:.3f} {min(segment.end, seconds):.3f}"
+            )
             files["text"][key] = " ".join(segment.text.split())
             files["utt2spk"][key] = speakers[segment.speaker] if segment.speaker else key
     spoken: dict[str, list[str]] = {}
@@ -50,12 +53,19 @@ def kaldi(transcripts: Sequence[Transcript]) -> dict[str, bytes]:
 def lhotse(transcripts: Sequence[Transcript]) -> dict[str, bytes]:
     recordings, supervisions = [], []
     for recording, transcript, utterances in _numbered(transcripts):
-        facts = properties(transcript.path)
-        channels, samples = [*range(facts.channels)], round(facts.seconds * facts.rate)
+        path, facts = transcript.path, properties(transcript.path)
+        source = {"type": "file", "source": str(path)}
+        if facts.container in ("wav", "flac"):
+            samples = round(duration(path) * facts.rate)
+        else:
+            # Decoders disagree on the rate and the length of other formats.
+            facts, samples = _PLAIN_WAV, sum(map(len, read_blocks(path)))
+            source = {"type": "command", "source": decoding(path)}
+        channels = [*range(facts.channels)]
         recordings.append(
             {
                 "id": recording,
-                "sources": [{"type": "file", "channels": channels, "source": str(transcript.path)}],
+                "sources": [source | {"channels": channels}],
                 "sampling_rate": facts.rate,
                 "num_samples": samples,
                 "duration": samples / facts.rate,
@@ -84,6 +94,8 @@ def lhotse(transcripts: Sequence[Transcript]) -> dict[str, bytes]:
 def _numbered(
     transcripts: Sequence[Transcript],
 ) -> Iterator[tuple[str, Transcript, list[tuple[str, Segment]]]]:
+    if not any(transcript.text for transcript in transcripts):
+        raise OratureError("No utterance has any text, so there is nothing to export.")
     names: dict[Path, Path] = distinct_names([transcript.path for transcript in transcripts])
     ids = _ids(name.as_posix() for name in names.values())
     for transcript in transcripts:

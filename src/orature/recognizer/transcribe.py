@@ -73,7 +73,7 @@ def transcribe(
     job_for = partial(transcriber, model, jobs, progress, speakers, Lengths(pause, longest))
     job = partial(by_channel, job_for, channels) if channels else job_for()
     options = template and identity(Path(template)), tiers, speakers, channels, pause, longest
-    archive = Archive((model.fingerprint, *options), jobs, cluster, progress)
+    archive = Archive((model.fingerprint, writing_system, *options), jobs, cluster, progress)
     if fill and output is not None:
         return filling.fill(
             job, audio, output, tiers, fill == "empty", bool(channels), force, archive
