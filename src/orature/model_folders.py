@@ -26,11 +26,6 @@ def checked_manifest(folder: Path, name: str, newest: int, maker: str) -> Iterat
     """The manifest, once its files match their digests. A fault while reading on is damage too."""
     if not (folder / name).is_file():
         raise OratureError(f"{folder}: not a model (no {name}). Give a folder made by `{maker}`.")
-    inside = folder.resolve()
-    if links := [
-        f for f in folder.rglob("*") if f.is_symlink() and not f.resolve().is_relative_to(inside)
-    ]:
-        raise OratureError(f"{links[0]}: is a link that leaves the model. Copy the file itself.")
     try:
         manifest = json.loads(read_text(folder / name))
         if manifest["format_version"] > newest:
@@ -42,6 +37,13 @@ def checked_manifest(folder: Path, name: str, newest: int, maker: str) -> Iterat
             outside = Path(file).anchor or ".." in Path(file).parts
             if outside or content_digest(folder / file) != digest:
                 raise ValueError(f"{file} is not as it was saved")
+        # A link is harmless only where its content is known beforehand.
+        for link in filter(Path.is_symlink, folder.rglob("*")):
+            vouched = link.relative_to(folder).as_posix() in (name, *manifest["files"])
+            if not (vouched or link.resolve().is_relative_to(folder.resolve())):
+                raise OratureError(
+                    f"{link}: is a link that leaves the model. Copy the file itself."
+                )
         yield manifest
     except _SIGNS_OF_DAMAGE as error:
         raise OratureError(
