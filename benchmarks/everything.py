@@ -1,7 +1,7 @@
 """Time each command, function and page on a small input, and on ten times as much.
 
-The speech is Hokkien, on which no speed was tuned. Encoding is cached where a command follows one
-that has heard the same audio, as it would be for a user.
+The speech is accented English, on which no speed was tuned. Frames are cached where a command
+follows one that has heard the same audio, as they would be for a user.
 """
 
 import json
@@ -30,14 +30,14 @@ _PAGES = {
 
 def prepared(data: Path, folder: Path, minutes: int) -> None:
     """That much speech with text and without, and a thousand pairs of sentences a minute."""
-    listed, clock = rows(data / "hokkien" / "train.tsv"), 0.0
+    listed, clock = rows(data / "english-accented" / "train.tsv"), 0.0
     parts: dict[str, list[dict[str, str]]] = {"corpus": [], "new": []}
     for number, row in enumerate(listed):
         if (clock := clock + float(row["seconds"])) < 120 * minutes:
             name = [*parts][number % 2]
             (folder / name).mkdir(parents=True, exist_ok=True)
             path = f"{name}/{len(parts[name])}.opus"
-            shutil.copyfile(data / "hokkien" / row["path"], folder / path)
+            shutil.copyfile(data / "english-accented" / row["path"], folder / path)
             parts[name].append(
                 {"path": path, "text": row["text"], "topic": f"topic {number // 2 % 4}"}
             )
@@ -51,7 +51,7 @@ def prepared(data: Path, folder: Path, minutes: int) -> None:
         (folder / name).write_text("\n".join(pair[side] for pair in pairs), "utf-8")
     texts = [row["text"] for row in parts["corpus"]] * 2
     (folder / "mixed.csv").write_text(
-        "\n".join(["nan\ten", *(f"{t}\t{p[1]}" for t, p in zip(texts, pairs, strict=False))]),
+        "\n".join(["en\tes", *(f"{t}\t{p[0]}" for t, p in zip(texts, pairs, strict=False))]),
         "utf-8",
     )
 
@@ -66,8 +66,8 @@ align model corpus.jsonl -o out/aligned
 score new.jsonl out/heard.tsv
 review model new --minutes 1 -o out/drafts
 phones new -o out/phones
-search tsia new -o out/first.tsv
-search tsia new -o out/again.tsv
+search ðæt new -o out/first.tsv
+search ðæt new -o out/again.tsv
 topics train corpus.jsonl -o out/topics
 topics predict out/topics new -o out/tagged
 topics keywords out/topics -o out/keywords
@@ -89,7 +89,7 @@ def functions() -> dict[str, float]:
         "align": lambda: orature.align(model, "corpus.jsonl"),
         "score": lambda: orature.score("new.jsonl", "out/heard.tsv"),
         "phones": lambda: orature.phones("new"),
-        "search": lambda: orature.search("tsia", "new"),
+        "search": lambda: orature.search("ðæt", "new"),
         "predict_topics": lambda: orature.predict_topics(topics, "new"),
     }
     return {name: timed(call) for name, call in calls.items()}

@@ -4,6 +4,9 @@
 class Progress:
     """Receives reports from a long job. This one ignores them; subclass it to show them."""
 
+    wants_curves = False
+    """Learning curves take a little time to measure."""
+
     def update(self, stage: str, fraction: float) -> None:
         """The named stage is `fraction` (0 to 1) complete."""
 

@@ -173,7 +173,7 @@ class Trainer:
 
     def _report(self, network: Network, step: int, steps: int) -> None:
         self._progress.update("Training", step / steps)
-        if self._dev and step % max(steps // _CURVE_POINTS, 1) == 0:
+        if self._progress.wants_curves and self._dev and step % max(steps // _CURVE_POINTS, 1) == 0:
             sample = self._dev[:: len(self._dev) // _CURVE_UTTERANCES + 1]
             self._progress.measure(
                 "Wrong letters, by ear alone", 100 * self._error(network, sample)

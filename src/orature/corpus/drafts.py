@@ -1,6 +1,6 @@
 """Tell the drafts that `review` wrote from what a person has changed or approved."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +26,10 @@ def with_drafts_marked(tiers: list[Tier]) -> list[Tier]:
 
     def judged(utterance: Utterance, marks: Tier) -> Utterance:
         (start, end), text = utterance.span, utterance.text
-        near = [mark for mark in marks.utterances if mark.start <= end and start <= mark.span[1]]
+        first = bisect_left(marks.utterances, start, key=lambda mark: mark.span[1])
+        near = marks.utterances[
+            first : bisect_right(marks.utterances, end, key=lambda mark: mark.start)
+        ]
         own = (mark for mark in near if mark.start < end and start < mark.span[1])
         # Splitting an annotation copies its text, and leaves the mark on one of the halves.
         copied = any(mark.text == draft_mark(text) for mark in near)

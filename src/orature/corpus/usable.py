@@ -8,6 +8,7 @@ from pathlib import Path
 
 from orature.corpus.records import Seconds, Utterance, rows_by_recording
 from orature.corpus.tiers import OVERLAP_TOLERANCE
+from orature.corpus.timeline import Span, Timeline
 from orature.files import content_digest
 from orature.text.rules import Spoken
 
@@ -52,14 +53,14 @@ class Stretches:
 
     def __init__(self, utterances: Sequence[Utterance]) -> None:
         self._digest = cache(content_digest)
-        self._spans: dict[str, list[tuple[Seconds, Seconds]]] = {}
+        spans: dict[str, list[Span]] = {}
         for utterance in (u for u in utterances if u.path.is_file()):
-            self._spans.setdefault(self._digest(utterance.path), []).append(utterance.span)
+            spans.setdefault(self._digest(utterance.path), []).append(utterance.span)
+        self._timelines = {digest: Timeline(own) for digest, own in spans.items()}
 
     def hold(self, path: Path, start: Seconds, end: Seconds) -> bool:
-        least = min(OVERLAP_TOLERANCE, (end - start) / 2)
-        spans = self._spans.get(self._digest(path), ())
-        return any(min(end, last) - max(start, first) > least for first, last in spans)
+        timeline = self._timelines.get(self._digest(path), Timeline())
+        return timeline.shared(start, end) > min(OVERLAP_TOLERANCE, (end - start) / 2)
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,9 @@ def steady_paths(scores: NDArray[np.floating[Any]], cost_of_change: float) -> In
     totals = scores.copy()
     for before, row in pairwise(totals):
         row += np.maximum(before, before.max(-1, keepdims=True) - cost_of_change)
-    path = [totals[-1].argmax(-1)]
-    for row in totals[-2::-1]:
-        staying = np.take_along_axis(row, np.expand_dims(path[-1], -1), -1)[..., 0]
-        path.append(np.where(staying >= row.max(-1) - cost_of_change, path[-1], row.argmax(-1)))
-    return np.array(path[::-1])
+    path, stays = totals.argmax(-1), totals >= totals.max(-1, keepdims=True) - cost_of_change
+    sequences = tuple(np.indices(path.shape[1:]))
+    for time in range(len(path) - 2, -1, -1):
+        later = path[time + 1]
+        path[time] = np.where(stays[(time, *sequences, later)], later, path[time])
+    return np.asarray(path, np.int64)

@@ -65,6 +65,13 @@ class Groups:
         return np.asarray(self.centres @ other.centres.T / np.outer(self.sureness, other.sureness))
 
 
+def identify(windows: Sequence[Features], known: Groups) -> list[Ints]:
+    """As `diarise`, for speech that is to have one speaker."""
+    likeness = Groups.of((0, window) for window in windows).likeness(known)[0]
+    row = np.append(likeness, _KNOWN_VOICE).argmax()
+    return [np.full(len(window), row) for window in windows]
+
+
 def diarise(windows: Sequence[Features], known: Groups) -> list[Ints]:
     """A number for each step: its row in `known`, or a higher one for a new voice."""
     groups = _grouped(windows, _clustered(windows))
@@ -158,6 +165,8 @@ def _merged(groups: Groups) -> Groups:
 
 def _assigned(windows: Sequence[Features], centres: Features) -> list[Ints]:
     """The best path through each window. After a pause, anyone may speak."""
+    if len(centres) == 1:
+        return [np.zeros(len(window), np.int64) for window in windows]
     paths: list[Ints] = []
     for first in range(0, len(windows), _WINDOWS_AT_ONCE):
         batch = windows[first : first + _WINDOWS_AT_ONCE]

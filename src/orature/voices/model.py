@@ -16,7 +16,7 @@ from orature.encoder.listen import Encoded
 from orature.files import read_bytes, write_text
 from orature.lm.ngram import Ints
 from orature.voices.contact import Contact
-from orature.voices.diarisation import Groups, diarise, manners, runs
+from orature.voices.diarisation import Groups, diarise, identify, manners, runs
 from orature.voices.network import NETWORK_FILE, STEP, Steps, VoiceNetwork
 
 _VECTORS, _NAMES = "voices.safetensors", "speakers.json"
@@ -80,7 +80,8 @@ class Voices:
     ) -> list[list[Turn]]:
         """For the stretches of one recording. One that is to stay `whole` is a single turn."""
         windows = [window.steps.levelled_voice for stretch in stretches for window in stretch]
-        rows = diarise(windows, self.known) if windows else []
+        label = identify if [*whole] == [True] else diarise
+        rows = label(windows, self.known) if windows else []
         firsts = np.arange(max([len(self.names), *(own.max() + 1 for own in rows)]))
         firsts[: len(self.names)] = [*map(self.names.index, self.names)]
         labels = (firsts[own] for own in rows)

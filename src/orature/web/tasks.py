@@ -11,8 +11,10 @@ from typing import Any
 from pydantic import ConfigDict, ValidationError, validate_call
 
 import orature
+from orature.audio.stream import wav_bytes
 from orature.corpus.records import DRAFTS, Transcript
 from orature.corpus.tiers import TierChoice
+from orature.encoder.sound import Sound
 from orature.errors import OratureError
 from orature.output.destination import Destination, flex_writer, is_for_many
 from orature.output.elan_filling import into_template
@@ -20,6 +22,8 @@ from orature.web import models
 from orature.web.bench import Bench
 from orature.web.records import LABEL, SPEECH, TIMELINE
 from orature.web.training_tasks import compare, mix, selftrain, train
+
+_CONTEXT_SECONDS = 2
 
 
 def transcribe(bench: Bench, model: str, recordings: Sequence[str] = ()) -> str:
@@ -69,8 +73,19 @@ def search(
 ) -> list[dict[str, Any]]:
     # Slashes mark phones. With none left in it, the text cannot be taken for a file's name.
     typed = " ".join(query.translate(dict.fromkeys(map(ord, "/\\."), " ")).split())
+    sought: Path | str = typed if model else f"/{typed}/"
+    if recording and start is not None and end is not None:
+        # From the editor's copy, since to decode three hours up to the word takes many seconds.
+        lead = min(start, _CONTEXT_SECONDS)
+        around = Sound(bench.folder.recording(recording)).samples(
+            start - lead, min(end, start + 60) + _CONTEXT_SECONDS
+        )
+        (sought := bench.scratch / "query.wav").write_bytes(wav_bytes(around))
+        start, end = lead, lead + end - start
+    elif recording:
+        sought = bench.folder.recording(recording)
     found = orature.search(
-        bench.folder.recording(recording) if recording else typed if model else f"/{typed}/",
+        sought,
         bench.recordings(),
         start=start,
         end=end,

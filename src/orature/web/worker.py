@@ -14,6 +14,8 @@ from orature.web.tasks import run
 
 
 class _Reporter(Progress):
+    wants_curves = True
+
     def __init__(self, pipe: TextIO) -> None:
         self._pipe, self._stage, self._reported = pipe, "", 0.0
         self.curves: dict[str, list[float]] = {}
