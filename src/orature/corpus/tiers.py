@@ -18,6 +18,7 @@ from orature.errors import OratureError
 # Boundaries set by hand often cross by this much, with no speech in common.
 OVERLAP_TOLERANCE: Seconds = 0.2
 
+_NOT_LETTER = regex.compile(r"\P{L}")
 _NUMBER_OR_ID = regex.compile(r"\P{L}*|\S*(?:[._-]\d+|\d{3}|0\d)")
 
 
@@ -41,12 +42,12 @@ class Tier:
     def holds_ids(self) -> bool:
         """Ids differ only in their numbers, unlike words that end in tone numbers."""
         texts = [u.text for u in self.utterances if u.text]
-        stems = {regex.sub(r"\P{L}", "", text) for text in texts}
-        return len(stems) == 1 and all(map(_NUMBER_OR_ID.fullmatch, texts))
+        alike = all(map(_NUMBER_OR_ID.fullmatch, texts))
+        return alike and len({_NOT_LETTER.sub("", text) for text in texts}) == 1
 
     @cached_property
     def letters(self) -> str:
-        return regex.sub(r"\P{L}", "", folded("".join(u.text for u in self.utterances)))
+        return _NOT_LETTER.sub("", folded("".join(u.text for u in self.utterances)))
 
 
 @dataclass(frozen=True)
