@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import orature
@@ -34,9 +35,12 @@ def encoder():
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """The folder that the demo leaves, with a model trained on default options."""
-    folder = tmp_path_factory.mktemp("demo")
-    orature.demo(folder)
+    """The folder that the demo leaves, with a model trained on default options. It is made once."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "demo"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            orature.demo(folder)
     return folder
 
 

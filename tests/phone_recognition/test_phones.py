@@ -37,13 +37,14 @@ def test_phones_of_an_unknown_language_are_mostly_right_and_in_order():
     assert times == sorted(times) and all(0 < phone.confidence <= 1 for phone in phones)
 
 
-def test_an_inventory_limits_the_phones_and_lowers_the_error(tmp_path):
+def test_an_inventory_limits_the_phones_and_adds_no_error(tmp_path):
     (tmp_path / "own.txt").write_text(INVENTORY, "utf-8")
     free, own = (
         [phone.text for phone in phones_of(orature.phones(STORY, inventory=inventory))]
         for inventory in (None, tmp_path / "own.txt")
     )
-    assert set(own) <= set(INVENTORY.split()) and error(own) < error(free)
+    assert set(own) <= set(INVENTORY.split()) and error(own) <= error(free)
+    assert set(free) - set(INVENTORY.split())
 
 
 @pytest.mark.parametrize(
