@@ -49,11 +49,10 @@ def prepared(data: Path, folder: Path, minutes: int) -> None:
     (folder / "pairs.csv").write_text("\n".join(lines), "utf-8")
     for name, side in (("first.txt", 0), ("second.txt", 1)):
         (folder / name).write_text("\n".join(pair[side] for pair in pairs), "utf-8")
+    # Each word backwards stands in for its translation.
     texts = [row["text"] for row in parts["corpus"]] * 2
-    (folder / "mixed.csv").write_text(
-        "\n".join(["en\tes", *(f"{t}\t{p[0]}" for t, p in zip(texts, pairs, strict=False))]),
-        "utf-8",
-    )
+    lines = [f"{text}\t{' '.join(word[::-1] for word in text.split())}" for text in texts]
+    (folder / "mixed.csv").write_text("\n".join(["en\tne", *lines]), "utf-8")
 
 
 _COMMANDS = """--help

@@ -13,7 +13,8 @@ import pytest
 from making import STORY
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=60_000)
+PATIENCE_MS = 180_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 class Server:
@@ -113,6 +114,7 @@ def browser():
 def visit(browser):
     """Opens a page in a new tab. A script error, or a request to anywhere else, fails the test."""
     context, faults = browser.new_context(viewport={"width": 1366, "height": 768}), []
+    context.set_default_timeout(PATIENCE_MS)
     context.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
     context.on("weberror", lambda error: faults.append(error.error.message))
 
